@@ -1,0 +1,256 @@
+//go:build !purego && !race
+
+// The NEON kernel. blocked_generic.go describes the layout, and is the reference.
+// A vector holds four lanes, so each step is done for lanes 0–3 (a) and lanes 4–7 (b).
+
+#include "go_asm.h"
+#include "textflag.h"
+
+#define tab    R0
+#define keys   R1
+#define later  R2
+#define out    R3
+#define left   R4
+#define count  R5
+#define base   R6
+#define blocks R7
+#define win    R8
+#define key    R9
+#define block  R10
+#define tmp    R11
+
+// The assembler lacks most of these instructions, so all vector arithmetic is
+// encoded here, on four 32-bit lanes, with the destination last.
+#define OP3(code, n, m, d) WORD $((code) | (m)<<16 | (n)<<5 | (d))
+#define MUL4(n, m, d)   OP3(0x4ea09c00, n, m, d)
+#define USHL4(n, m, d)  OP3(0x6ea04400, n, m, d) // n << m; 0 if m > 31
+#define UMAXP4(n, m, d) OP3(0x6ea0a400, n, m, d) // the greater of each pair
+#define AND4(n, m, d)   OP3(0x4e201c00, n, m, d)
+#define BIC4(n, m, d)   OP3(0x4e601c00, n, m, d) // n and not m
+#define ORR4(n, m, d)   OP3(0x4ea01c00, n, m, d)
+#define EOR4(n, m, d)   OP3(0x6e201c00, n, m, d)
+#define BSL4(n, m, d)   OP3(0x6e601c00, n, m, d) // d ? n : m, bit by bit
+#define USHR26(n, d)    OP3(0x6f260400, n, 0, d)
+#define CMLT4(n, d)     OP3(0x4ea0a800, n, 0, d) // all ones if n < 0
+
+// Vector registers go by number in those macros, and by name in loads and stores.
+#define low_a    0
+#define low_b    1
+#define high_a   2
+#define high_b   3
+#define BLOCK    [V0.S4, V1.S4, V2.S4, V3.S4]
+#define window_a 4
+#define window_b 5
+#define WINDOW   [V4.S4, V5.S4]
+#define x        6
+#define X        V6.S4
+#define miss     7
+#define MISS     F7
+#define miss_b   16
+#define miss_1   17
+#define bit      18
+#define word     19
+#define salts0_a 24
+#define salts0_b 25
+#define salts1_a 26
+#define salts1_b 27
+#define SALTS    [V24.S4, V25.S4, V26.S4, V27.S4]
+#define ones     28
+#define ONES     V28.S4
+#define c31      29 // only probes use c31, and only inserts c32
+#define c32      29
+#define CONSTANT V29.S4
+
+#define LOAD_TABLE(constant) \
+	MOVD table_data(tab), base     \
+	MOVD table_blocks(tab), blocks \
+	MOVD table_window(tab), win    \
+	MOVD $·salts(SB), tmp          \
+	VLD1 (tmp), SALTS              \
+	MOVW $constant, tmp            \
+	VDUP tmp, CONSTANT
+
+#define IF_TWO_LAYERS(label) \
+	MOVD table_k(tab), tmp \
+	CMP  $const_lanes, tmp \
+	BHI  label
+
+#define LOAD_SECOND_LAYER \
+	MOVW $1, tmp \
+	VDUP tmp, ONES
+
+// block = base + 64 × the high half of key × blocks
+#define FIND_BLOCK \
+	UMULH key, blocks, block \
+	ADD   block<<6, base, block
+
+#define PREFETCH_NEXT(from) \
+	MOVD.P 8(from), key \
+	FIND_BLOCK          \
+	PRFM   (block), PLDL1KEEP
+
+// x = the hash's low half, in every lane; the window starts at word ^x mod 8
+#define LOAD_KEY \
+	FIND_BLOCK            \
+	VDUP key, X           \
+	MVN  key, tmp         \
+	AND  $7, tmp          \
+	ADD  tmp<<2, win, tmp \
+	VLD1 (tmp), WINDOW    \
+	VLD1 (block), BLOCK
+
+// p = x × salt; dst = lanes << (p>>26 mod 32), less the bits of (p>>31 ? high : low)
+#define MISSING(salts, lanes, low, high, dst) \
+	MUL4(x, salts, bit)    \
+	CMLT4(bit, word)       \
+	BSL4(high, low, word)  \
+	USHR26(bit, bit)       \
+	AND4(bit, c31, bit)    \
+	USHL4(lanes, bit, dst) \
+	BIC4(dst, word, dst)
+
+// tmp = 1 if no bit is missing, else 0
+#define VERDICT \
+	ORR4(miss, miss_b, miss) \
+	UMAXP4(miss, miss, miss) \
+	FMOVD MISS, tmp          \
+	CMP   $0, tmp            \
+	CSET  EQ, tmp
+
+#define PROBE_ONE_LAYER \
+	LOAD_KEY                                           \
+	MISSING(salts0_a, window_a, low_a, high_a, miss)   \
+	MISSING(salts0_b, window_b, low_b, high_b, miss_b) \
+	VERDICT
+
+#define PROBE_TWO_LAYERS \
+	LOAD_KEY                                           \
+	MISSING(salts0_a, ones, low_a, high_a, miss)       \
+	MISSING(salts0_b, ones, low_b, high_b, miss_b)     \
+	MISSING(salts1_a, window_a, low_a, high_a, miss_1) \
+	ORR4(miss, miss_1, miss)                           \
+	MISSING(salts1_b, window_b, low_b, high_b, miss_1) \
+	ORR4(miss_b, miss_1, miss_b)                       \
+	VERDICT
+
+// b = x × salt >> 26; low |= lanes << b; high |= lanes << (b xor 32)
+#define SET_BITS(salts, lanes, low, high) \
+	MUL4(x, salts, bit)     \
+	USHR26(bit, bit)        \
+	USHL4(lanes, bit, word) \
+	ORR4(low, word, low)    \
+	EOR4(bit, c32, bit)     \
+	USHL4(lanes, bit, word) \
+	ORR4(high, word, high)
+
+#define INSERT_ONE_LAYER \
+	LOAD_KEY                                    \
+	SET_BITS(salts0_a, window_a, low_a, high_a) \
+	SET_BITS(salts0_b, window_b, low_b, high_b) \
+	VST1 BLOCK, (block)
+
+#define INSERT_TWO_LAYERS \
+	LOAD_KEY                                    \
+	SET_BITS(salts0_a, ones, low_a, high_a)     \
+	SET_BITS(salts0_b, ones, low_b, high_b)     \
+	SET_BITS(salts1_a, window_a, low_a, high_a) \
+	SET_BITS(salts1_b, window_b, low_b, high_b) \
+	VST1 BLOCK, (block)
+
+#define PROBE_RUN(loop, PROBE) \
+loop:                    \
+	PREFETCH_NEXT(later) \
+	MOVD.P 8(keys), key  \
+	PROBE                \
+	MOVB.P tmp, 1(out)   \
+	ADD    tmp, count    \
+	SUBS   $1, left      \
+	BNE    loop
+
+#define INSERT_RUN(loop, INSERT) \
+loop:                    \
+	PREFETCH_NEXT(later) \
+	MOVD.P 8(keys), key  \
+	INSERT               \
+	SUBS   $1, left      \
+	BNE    loop
+
+// func probeSIMD(t *table, hash uint64) bool
+TEXT ·probeSIMD(SB), NOSPLIT, $0-17
+	MOVD t+0(FP), tab
+	MOVD hash+8(FP), key
+	LOAD_TABLE(31)
+	IF_TWO_LAYERS(two_layers)
+	PROBE_ONE_LAYER
+	MOVB tmp, ret+16(FP)
+	RET
+
+two_layers:
+	LOAD_SECOND_LAYER
+	PROBE_TWO_LAYERS
+	MOVB tmp, ret+16(FP)
+	RET
+
+// func insertSIMD(t *table, hash uint64)
+TEXT ·insertSIMD(SB), NOSPLIT, $0-16
+	MOVD t+0(FP), tab
+	MOVD hash+8(FP), key
+	LOAD_TABLE(32)
+	IF_TWO_LAYERS(two_layers)
+	INSERT_ONE_LAYER
+	RET
+
+two_layers:
+	LOAD_SECOND_LAYER
+	INSERT_TWO_LAYERS
+	RET
+
+// func prefetchSIMD(t *table, hashes *uint64, n int)
+TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
+	MOVD t+0(FP), tab
+	MOVD hashes+8(FP), keys
+	MOVD n+16(FP), left
+	MOVD table_data(tab), base
+	MOVD table_blocks(tab), blocks
+
+loop:
+	PREFETCH_NEXT(keys)
+	SUBS $1, left
+	BNE  loop
+	RET
+
+// func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
+TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
+	MOVD t+0(FP), tab
+	MOVD hashes+8(FP), keys
+	MOVD ahead+16(FP), later
+	MOVD found+24(FP), out
+	MOVD n+32(FP), left
+	MOVD ZR, count
+	LOAD_TABLE(31)
+	IF_TWO_LAYERS(two_layers)
+	PROBE_RUN(loop1, PROBE_ONE_LAYER)
+	MOVD count, ret+40(FP)
+	RET
+
+two_layers:
+	LOAD_SECOND_LAYER
+	PROBE_RUN(loop2, PROBE_TWO_LAYERS)
+	MOVD count, ret+40(FP)
+	RET
+
+// func insertRunSIMD(t *table, hashes, ahead *uint64, n int)
+TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
+	MOVD t+0(FP), tab
+	MOVD hashes+8(FP), keys
+	MOVD ahead+16(FP), later
+	MOVD n+24(FP), left
+	LOAD_TABLE(32)
+	IF_TWO_LAYERS(two_layers)
+	INSERT_RUN(loop1, INSERT_ONE_LAYER)
+	RET
+
+two_layers:
+	LOAD_SECOND_LAYER
+	INSERT_RUN(loop2, INSERT_TWO_LAYERS)
+	RET

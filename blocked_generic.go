@@ -1,0 +1,92 @@
+package blocked
+
+// The layout, and the kernel that is its reference.
+//
+// A block is 64 bytes: sixteen little-endian 32-bit words. Lane i, for i from 0
+// to 7, is the 64 bits of words i and i+8. For a key with the 64-bit hash h:
+//
+//	block = the high 64 bits of h × blocks
+//	x     = the low 32 bits of h
+//	for j from 0 to k−1:
+//	    lane = (x + j) mod 8
+//	    bit  = the top 6 bits of x × salts[j div 8][lane] mod 2^32
+//
+// The first lane rotates with the key, so every lane fills evenly for any k.
+// A salt belongs to a lane, not to j, so a vector kernel computes a whole layer
+// (eight lanes) at once, and a window of ones and zeros says which lanes count.
+// A lane's two words lie in the block's two halves, so one blend on the product's
+// sign picks the word, and nothing is widened to 64 bits.
+//
+// A key with more blocks repeats this with keyhash.Remix of the hash before.
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+
+	"github.com/blocked/blocked/internal/mem"
+)
+
+const lanes = 8
+
+// salts are part of the file format: layer 0, then layer 1. They are the high
+// halves of SplitMix64's first 16 outputs from seed 0, made odd.
+var salts = [2 * lanes]uint32{
+	0xe220a839, 0x6e789e6b, 0x06c45d19, 0xf88bb8a9, 0x1b39896b, 0x53cb9f0d, 0x2c829abf, 0xc584133b,
+	0x3ee57891, 0xf3b8488d, 0x657eecdd, 0xc2d326e1, 0x8621a03f, 0x8e1f7555, 0xb54e0f17, 0x84bb3f97,
+}
+
+// A window serves the last layer of one k. Its eight words from index ^x mod 8
+// are 1 for the lanes that the key uses, and 0 for the others.
+type window [2 * lanes]uint32
+
+// windows[n-1] is for a last layer of n lanes. Each fills one cache line, so no load from it is split.
+var windows = func() *[lanes]window {
+	all := (*[lanes]window)(unsafe.Pointer(&mem.Aligned(lanes * blockBytes)[0]))
+	for n := range all {
+		for i := range all[n] {
+			all[n][i] = uint32(oneIf((i+1)%lanes <= n))
+		}
+	}
+	return all
+}()
+
+type block = [blockBytes]byte
+
+func (t *table) block(hash uint64) *block {
+	index, _ := bits.Mul64(hash, t.blocks)
+	return (*block)(t.data[index*blockBytes:])
+}
+
+// locate returns the byte offset of the word, and the bit in it, for step j of the key x.
+func locate(x, j uint32) (offset, bit uint32) {
+	lane := (x + j) % lanes
+	product := x * salts[j&lanes|lane]
+	return 4*lane | product>>31<<5, product >> 26 % 32
+}
+
+// probeGeneric does not stop at the first clear bit: that branch would be mispredicted.
+func probeGeneric(t *table, hash uint64) bool {
+	b, all := t.block(hash), uint32(1)
+	for j := range uint32(t.k) {
+		offset, bit := locate(uint32(hash), j)
+		all &= binary.LittleEndian.Uint32(b[offset:]) >> bit
+	}
+	return all != 0
+}
+
+func probeRunGeneric(t *table, hashes []uint64, found []bool) (count int) {
+	for i, hash := range hashes {
+		found[i] = probeGeneric(t, hash)
+		count += oneIf(found[i])
+	}
+	return count
+}
+
+func insertGeneric(t *table, hash uint64) {
+	b := t.block(hash)
+	for j := range uint32(t.k) {
+		offset, bit := locate(uint32(hash), j)
+		binary.LittleEndian.PutUint32(b[offset:], binary.LittleEndian.Uint32(b[offset:])|1<<bit)
+	}
+}

@@ -1,0 +1,135 @@
+package blocked
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+)
+
+// Source is a filter that can be read: a *[Filter] or a *[Mapped].
+// Only this package's types implement it.
+type Source interface {
+	source() *core
+}
+
+func (f *Filter) source() *core {
+	if f == nil {
+		return nil
+	}
+	return &f.core
+}
+
+// coreOf returns the core of a filter that is in use, or an error for nil.
+func coreOf(s Source) (*core, error) {
+	if s == nil || s.source() == nil {
+		return nil, fmt.Errorf("%w: the filter is nil", ErrInvalid)
+	}
+	s.source().live()
+	return s.source(), nil
+}
+
+// matching returns the core of other if it puts every key in the same bits
+// as f. Otherwise the error names the difference.
+func (f *core) matching(other Source) (*core, error) {
+	g, err := coreOf(other)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.live().blocksPerKey != g.blocksPerKey:
+		return nil, fmt.Errorf("%w: %d and %d blocks per key", ErrIncompatible, f.blocksPerKey, g.blocksPerKey)
+	case f.blocks != g.blocks:
+		return nil, fmt.Errorf("%w: sizes of %d and %d blocks; make both with the same capacity and rate",
+			ErrIncompatible, f.blocks, g.blocks)
+	case f.k != g.k:
+		return nil, fmt.Errorf("%w: k is %d and %d", ErrIncompatible, f.k, g.k)
+	}
+	return g, f.hasher.Mismatch(g.hasher.Spec)
+}
+
+// Union adds every key of other to f. The two must have the same size, k, blocks
+// per key and hashing; if not, the error names the difference and f is unchanged.
+// The rate holds while their distinct keys together are within f's capacity.
+func (f *Filter) Union(other Source) error {
+	g, err := f.matching(other)
+	if err == nil {
+		orBlocks(f.data, g.data)
+	}
+	return err
+}
+
+// Intersect keeps the keys that are in both f and other, which must match as for [Filter.Union].
+// The result may have more false positives than a filter built from those keys alone,
+// but no more than either of the two.
+func (f *Filter) Intersect(other Source) error {
+	g, err := f.matching(other)
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(f.data); i += 8 {
+		native.PutUint64(f.data[i:], native.Uint64(f.data[i:])&native.Uint64(g.data[i:]))
+	}
+	return nil
+}
+
+// Equal reports whether other has the same bits and hashing, and so gives the same
+// answer for every key. Capacity, target rate and metadata are not compared.
+func (f *core) Equal(other Source) bool {
+	g, err := f.matching(other)
+	return err == nil && bytes.Equal(f.data, g.data)
+}
+
+// Clone returns a writable copy in memory. It fails only if there is no memory for it.
+func (f *core) Clone() (*Filter, error) {
+	f.live()
+	clone, err := allocate(f.plan, f.hasher, f.metadata)
+	if err == nil {
+		copy(clone.data, f.data)
+	}
+	return clone, err
+}
+
+// Shrink returns a filter with the same keys in 1/divisor of the memory. The divisor
+// must divide the block count; large filters have counts with many factors of 2.
+//
+// The result keeps the target rate, and its capacity is what it can hold at that
+// rate. Shrinking suits a filter that got far fewer keys than planned: see
+// [Stats] of the result for the rate it really has.
+func (f *core) Shrink(divisor uint64) (*Filter, error) {
+	if f.live(); divisor == 0 || f.blocks%divisor != 0 {
+		return nil, fmt.Errorf("%w: %d does not divide the filter's %d blocks; its smallest divisors are %v",
+			ErrInvalid, divisor, f.blocks, smallDivisors(f.blocks))
+	}
+	plan := f.plan
+	plan.Blocks /= divisor
+	plan.Capacity = plan.shape().Capacity(plan.Rate, plan.Capacity)
+	small, err := allocate(plan, f.hasher, f.metadata)
+	if err != nil {
+		return nil, err
+	}
+	// A key's block is its hash scaled to the count, so block i becomes block i/divisor.
+	for i := range f.blocks {
+		orBlocks(small.data[i/divisor*blockBytes:][:blockBytes], f.data[i*blockBytes:])
+	}
+	return small, nil
+}
+
+// smallDivisors returns up to ten of the least divisors of n.
+func smallDivisors(n uint64) []uint64 {
+	var divisors []uint64
+	for d := uint64(1); d <= min(n, 1<<16) && len(divisors) < 10; d++ {
+		if n%d == 0 {
+			divisors = append(divisors, d)
+		}
+	}
+	return divisors
+}
+
+// Bitwise operations do not depend on byte order.
+var native = binary.NativeEndian
+
+// orBlocks ORs the start of src into dst, which is whole blocks.
+func orBlocks(dst, src []byte) {
+	for i := 0; i < len(dst); i += 8 {
+		native.PutUint64(dst[i:], native.Uint64(dst[i:])|native.Uint64(src[i:]))
+	}
+}

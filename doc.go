@@ -1,0 +1,13 @@
+// Package blocked is a Bloom filter that keeps all of a key's bits in one
+// 64-byte block, after Putze, Sanders and Singler, so that a probe costs one
+// cache miss. It probes with AVX2 or NEON where it can, and needs no cgo.
+//
+// It makes two promises: an added key is never reported absent, and up to the
+// filter's capacity the false-positive rate is at most the one asked for.
+//
+//   - [New] makes a [Filter]; [PlanForRate] and its siblings size one without allocating it.
+//   - Keys are byte slices, strings, integers or ready hashes, singly or in
+//     batches. Batches are several times as fast on large filters. Neither allocates.
+//   - [Filter.WriteFile] saves a filter, [ReadFile] loads it, and [Open] and [View]
+//     probe a saved one in place.
+package blocked

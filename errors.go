@@ -1,0 +1,24 @@
+package blocked
+
+import "github.com/blocked/blocked/internal/errs"
+
+// Every error from this module's packages wraps one of these, or an error of
+// the operating system, reader or writer. Test for them with [errors.Is].
+var (
+	// ErrInvalid reports an argument or option that is out of range, or a rate that cannot be delivered.
+	ErrInvalid = errs.ErrInvalid
+	// ErrTooLarge reports a filter past the format's limit, or too large for this machine.
+	ErrTooLarge = errs.ErrTooLarge
+	// ErrIncompatible reports filters that cannot be combined, or an option that contradicts a file.
+	ErrIncompatible = errs.ErrIncompatible
+	// ErrNotFilter reports data that is no saved filter at all.
+	ErrNotFilter = errs.ErrNotFilter
+	// ErrTruncated reports a saved filter that ends too soon.
+	ErrTruncated = errs.ErrTruncated
+	// ErrCorrupt reports a saved filter that fails a checksum or contradicts itself.
+	ErrCorrupt = errs.ErrCorrupt
+	// ErrUnsupported reports a format version, kind, hash function or flag that this release does not know.
+	ErrUnsupported = errs.ErrUnsupported
+	// ErrKind reports a saved filter that belongs to another of this module's packages.
+	ErrKind = errs.ErrKind
+)

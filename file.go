@@ -1,0 +1,113 @@
+package blocked
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/option"
+)
+
+// WriteFile saves the filter, atomically and durably: whatever happens, path
+// holds the whole old file or the whole new one. Programs that have the old
+// file mapped keep it, except on Windows, where WriteFile then fails.
+func (f *Filter) WriteFile(path string) error { return container.WriteFile(path, f) }
+
+// WriteTo writes the filter to w, without a copy in memory. The same keys and
+// options give the same bytes on every machine, whatever the order of the adds.
+func (f *Filter) WriteTo(w io.Writer) (int64, error) { return container.Write(w, f.header(), f.data) }
+
+// MarshalBinary returns the bytes that [Filter.WriteTo] writes.
+func (f *Filter) MarshalBinary() ([]byte, error) {
+	header := f.header()
+	return container.Marshal(f, header.FileSize())
+}
+
+// ReadFile loads a saved filter into memory, and verifies it.
+func ReadFile(path string, opts ...Option) (*Filter, error) {
+	return load(opts, func(decode container.Decode) error {
+		return container.ReadFile(path, container.Blocked, decode)
+	})
+}
+
+// Read loads one saved filter from r, and verifies it. It reads not a byte past
+// the filter's end. If r is at its end already, the error also matches [io.EOF].
+func Read(r io.Reader, opts ...Option) (*Filter, error) {
+	return load(opts, func(decode container.Decode) error {
+		_, err := container.Read(r, container.Blocked, decode)
+		return err
+	})
+}
+
+// ReadFrom replaces f with the filter that [Read] loads from r. After an error f is unchanged.
+func (f *Filter) ReadFrom(r io.Reader) (n int64, err error) {
+	err = f.replace(func(decode container.Decode) error {
+		n, err = container.Read(r, container.Blocked, decode)
+		return err
+	})
+	return n, err
+}
+
+// UnmarshalBinary replaces f with a verified copy of the filter in data. After an error f is unchanged.
+func (f *Filter) UnmarshalBinary(data []byte) error {
+	return f.replace(func(decode container.Decode) error {
+		return container.Unmarshal(data, container.Blocked, decode)
+	})
+}
+
+func (f *Filter) replace(read func(container.Decode) error) error {
+	loaded, err := load(nil, read)
+	if err == nil {
+		*f = *loaded
+	}
+	return err
+}
+
+func load(opts []Option, read func(container.Decode) error) (*Filter, error) {
+	v, err := parseLoading(opts)
+	if err != nil {
+		return nil, err
+	}
+	var f Filter
+	err = read(func(r *container.Reader) (err error) {
+		if f.core, err = decodeHeader(&r.Header, &v); err == nil {
+			f.data, err = r.Payload()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &f, nil
+}
+
+func parseLoading(opts []Option) (option.Values, error) {
+	return option.Parse(opts, option.Loading|option.BlocksPerKey)
+}
+
+func (f *core) header() container.Header {
+	return container.Header{
+		Kind: container.Blocked, Hashing: f.hasher.Spec, Capacity: f.plan.Capacity, Rate: f.plan.Rate,
+		Params:     container.Params{f.live().blocks, uint64(f.k), uint64(f.blocksPerKey)},
+		PayloadLen: f.plan.Bytes(), Metadata: f.metadata,
+	}
+}
+
+// decodeHeader returns the filter that h describes, still without its data.
+func decodeHeader(h *container.Header, v *option.Values) (core, error) {
+	plan := Plan{Capacity: h.Capacity, Rate: h.Rate, Blocks: h.Params[0], K: int(h.Params[1]), BlocksPerKey: int(h.Params[2])}
+	if err := plan.checkShape(); err != nil {
+		return core{}, container.Corrupt("%v", err)
+	}
+	switch {
+	case h.Params != container.Params{plan.Blocks, uint64(plan.K), uint64(plan.BlocksPerKey)}:
+		return core{}, container.Corrupt("the header's parameters %v are out of range", h.Params)
+	case h.PayloadLen != plan.Bytes():
+		return core{}, container.Corrupt("a payload of %d bytes for %d blocks", h.PayloadLen, plan.Blocks)
+	case v.Has(option.BlocksPerKey) && v.BlocksPerKey != plan.BlocksPerKey:
+		return core{}, fmt.Errorf("%w: the file has %d blocks per key, not %d", ErrIncompatible, plan.BlocksPerKey, v.BlocksPerKey)
+	}
+	hasher, err := keyhash.Load(h.Hashing, v)
+	return newCore(plan, hasher, h.Metadata, nil), err
+}

@@ -1,0 +1,133 @@
+package container
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/blocked/blocked/internal/errs"
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/internal/osfile"
+)
+
+// Image is a whole container that lies in memory or in a mapping.
+type Image struct {
+	data  []byte
+	path  string
+	unmap func() error
+}
+
+// Attach is a kind's part in opening. It checks the header, and keeps the payload, which is read-only.
+type Attach func(h *Header, payload []byte) error
+
+// View opens the container that fills data, in place unless the options ask for a copy.
+func View(data []byte, kind Kind, v *option.Values, attach Attach) (Image, error) {
+	return open(bytes.NewReader(data), int64(len(data)), kind, v, attach, func() (Image, error) {
+		return Image{data: data}, nil
+	})
+}
+
+// Open maps the container at path. It reads the file where the options ask for a copy, or nothing can map it.
+func Open(path string, kind Kind, v *option.Values, attach Attach) (Image, error) {
+	// Opening a pipe would wait for a writer, so look first.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return Image{}, withPath(path, fmt.Errorf("%w: only a regular file can be opened in place", errs.ErrNotFilter))
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return Image{}, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return Image{}, err
+	}
+	image, err := open(f, info.Size(), kind, v, attach, func() (image Image, err error) {
+		image.data, image.unmap, err = osfile.Map(f, info.Size())
+		if err == nil && v.Has(option.Preload) {
+			err = osfile.Preload(image.data)
+		}
+		return image, err
+	})
+	image.path = path
+	return image, withPath(path, err)
+}
+
+func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attach, inPlace func() (Image, error)) (Image, error) {
+	// The header is read, not mapped, so that a bad file costs no mapping and no copy.
+	r := Reader{src: io.NewSectionReader(src, 0, size)}
+	if err := r.expect(kind, size, true); err != nil {
+		return Image{}, err
+	}
+
+	image, err := Image{}, errors.ErrUnsupported
+	if !v.Has(option.PrivateCopy) {
+		image, err = inPlace()
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		image, err = copyImage(src, size, &r)
+	}
+	if err == nil {
+		end := size - trailerSize
+		err = attach(&r.Header, image.data[r.consumed:end:end])
+	}
+	if err != nil {
+		return Image{}, errors.Join(err, image.Close())
+	}
+	return image, nil
+}
+
+// copyImage reads and verifies the container whose header r has read.
+func copyImage(src io.ReaderAt, size int64, r *Reader) (Image, error) {
+	data, err := mem.ReadKnown(io.NewSectionReader(src, 0, size), uint64(size))
+	if errors.Is(err, io.ErrUnexpectedEOF) || err == nil && xxh3.Hash(data[:r.consumed]) != r.sum.Sum64() {
+		err = Corrupt("the file changed while it was read")
+	}
+	if err != nil {
+		return Image{}, err
+	}
+	image := Image{data: data}
+	return image, image.Verify()
+}
+
+// Verify reads the whole container and checks its checksum.
+func (m *Image) Verify() error {
+	if m.path == "" {
+		return m.verify()
+	}
+	return withPath(m.path, m.verify())
+}
+
+func (m *Image) verify() (err error) {
+	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
+	end := len(m.data) - trailerSize
+	// The streaming hash returns from assembly often, so the goroutine can be preempted.
+	var sum xxh3.Hasher
+	_, _ = sum.Write(m.data[:end]) // a hash never fails
+	return matchSum(sum.Sum64(), m.data[end:])
+}
+
+// WriteTo copies the container to w as it is, once it has verified. Writing it anew
+// would give a damaged payload a valid checksum.
+func (m *Image) WriteTo(w io.Writer) (int64, error) {
+	if err := m.Verify(); err != nil {
+		return 0, err
+	}
+	return bytes.NewReader(m.data).WriteTo(w)
+}
+
+// Close releases the mapping, if there is one. Further calls do nothing.
+func (m *Image) Close() error {
+	unmap := m.unmap
+	*m = Image{}
+	if unmap == nil {
+		return nil
+	}
+	return unmap()
+}

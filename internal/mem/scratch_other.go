@@ -1,0 +1,14 @@
+//go:build !unix && !windows
+
+package mem
+
+import "errors"
+
+// Scratch returns size bytes, and a function to call when they are no longer needed.
+// This platform has no memory outside the Go heap, and no way to ask how much is left.
+func Scratch(size int) (buf []byte, release func(), err error) {
+	if size > 1<<30 {
+		return nil, nil, errors.New("the limit on this platform is 1 GiB")
+	}
+	return make([]byte, size), func() {}, nil
+}

@@ -1,0 +1,74 @@
+// Package option holds the one option type that every kind of filter takes,
+// so that WithSeed or WithSecret is declared once.
+package option
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/blocked/blocked/internal/errs"
+)
+
+// Names is a set of options.
+type Names uint32
+
+// One name for each option.
+const (
+	Seed Names = 1 << iota
+	IgnoreCase
+	Secret
+	BlocksPerKey
+	Metadata
+	Preload
+	PrivateCopy
+)
+
+var spelled = [...]string{
+	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
+	"WithPreload", "WithPrivateCopy",
+}
+
+// The options that all constructors, and all loaders, accept.
+const (
+	Hashing  = Seed | IgnoreCase | Secret
+	Creating = Hashing | Metadata
+	Loading  = Hashing | Preload | PrivateCopy
+)
+
+// Values is what a list of options asks for.
+type Values struct {
+	Given        Names
+	Seed         uint64
+	Secret       [16]byte
+	BlocksPerKey int
+	Metadata     map[string]string
+}
+
+// Has reports whether the option was given.
+func (v *Values) Has(name Names) bool { return v.Given&name != 0 }
+
+// Option is one setting. The zero Option sets nothing.
+type Option struct {
+	name Names
+	set  func(*Values)
+}
+
+// New makes an option. set is nil for one that carries no value.
+func New(name Names, set func(*Values)) Option { return Option{name, set} }
+
+// Parse applies opts in order. An option outside allowed is an error, because
+// ignoring it would leave the caller believing in a setting that is not in force.
+func Parse(opts []Option, allowed Names) (Values, error) {
+	var v Values
+	for _, o := range opts {
+		if o.name&^allowed != 0 {
+			return Values{}, fmt.Errorf("%w: the option %s does not apply here",
+				errs.ErrInvalid, spelled[bits.TrailingZeros32(uint32(o.name))])
+		}
+		v.Given |= o.name
+		if o.set != nil {
+			o.set(&v)
+		}
+	}
+	return v, nil
+}

@@ -1,0 +1,54 @@
+package osfile
+
+import (
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/blocked/blocked/internal/errs"
+)
+
+// Map maps the first size bytes of f, read-only. The mapping outlives f; unmap ends it.
+// The error is errors.ErrUnsupported where the platform or the file system has no mappings.
+func Map(f *os.File, size int64) (data []byte, unmap func() error, err error) {
+	if uint64(size) > math.MaxInt {
+		return nil, nil, fmt.Errorf("%w: %d bytes is more than this platform can map", errs.ErrTooLarge, size)
+	}
+	data, unmap, err = mapFile(f, int(size))
+	if err != nil {
+		return nil, nil, &fs.PathError{Op: "map", Path: f.Name(), Err: err}
+	}
+	return data, unmap, nil
+}
+
+// Preload brings every page of a mapping into memory.
+func Preload(data []byte) (err error) {
+	if populate(data) {
+		return nil
+	}
+	defer CatchFault(debug.SetPanicOnFault(true), &err)
+	var sum byte
+	for i, page := 0, os.Getpagesize(); i < len(data); i += page {
+		sum += data[i]
+	}
+	runtime.KeepAlive(sum)
+	return nil
+}
+
+// CatchFault turns a memory fault, which reading a mapped file raises once the file
+// is cut short, into an error. Other panics go on. Use it in this form:
+//
+//	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
+func CatchFault(previous bool, err *error) {
+	debug.SetPanicOnFault(previous)
+	switch r := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		*err = fmt.Errorf("%w: the file shrank, or its storage failed, while it was mapped", errs.ErrTruncated)
+	default:
+		panic(r)
+	}
+}

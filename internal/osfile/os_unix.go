@@ -1,0 +1,53 @@
+//go:build unix
+
+package osfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func mapFile(f *os.File, size int) ([]byte, func() error, error) {
+	data, err := unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED)
+	if errors.Is(err, unix.ENODEV) {
+		err = errors.ErrUnsupported
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return data, func() error { return unix.Munmap(data) }, nil
+}
+
+// inherit gives f the owner and the exact permissions of old, as far as the
+// caller's rights and the file system allow.
+func inherit(f *os.File, old fs.FileInfo) {
+	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
+		if f.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+			_ = f.Chown(-1, int(stat.Gid))
+		}
+	}
+	_ = f.Chmod(old.Mode().Perm())
+}
+
+func renameDurably(from, to string) error {
+	// The folder is opened first, so that a failure to open it leaves the old file in place.
+	parent, _ := filepath.Split(to)
+	dir, err := os.Open(parent + ".")
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	// Some file systems cannot sync a folder, and say so.
+	if err := dir.Sync(); err != nil && !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}

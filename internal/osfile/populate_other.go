@@ -1,0 +1,5 @@
+//go:build !linux
+
+package osfile
+
+func populate([]byte) bool { return false }

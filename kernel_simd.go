@@ -1,0 +1,21 @@
+//go:build (amd64 || arm64) && !purego && !race
+
+package blocked
+
+// The assembly kernels. Each works on one block per hash, at any alignment.
+// Each pointer is to n elements, and n is at least 1.
+
+//go:noescape
+func probeSIMD(t *table, hash uint64) bool
+
+//go:noescape
+func insertSIMD(t *table, hash uint64)
+
+//go:noescape
+func prefetchSIMD(t *table, hashes *uint64, n int)
+
+//go:noescape
+func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
+
+//go:noescape
+func insertRunSIMD(t *table, hashes, ahead *uint64, n int)

@@ -1,0 +1,42 @@
+package blocked
+
+import "github.com/blocked/blocked/internal/option"
+
+// Option is a setting for a constructor or a loader, in this package or its
+// siblings. An option that does not apply is an error, never ignored.
+//
+// A saved filter records its seed, its blocks per key and whether it ignores case,
+// so a loader needs none of those. If it is given one, the file must agree.
+type Option = option.Option
+
+// WithBlocksPerKey spreads each key over n blocks, from 1 (the default) to 4.
+// More blocks save space at rates below 1e-4, and reach rates that one cannot.
+// They cost a cache miss each for adds and for keys that are present;
+// an absent key is nearly always refused by its first block.
+func WithBlocksPerKey(n int) Option {
+	return option.New(option.BlocksPerKey, func(v *option.Values) { v.BlocksPerKey = n })
+}
+
+// WithSeed seeds the hash function; the default is 0. Filters with different
+// seeds have different false positives. A seed is no defence against chosen keys.
+func WithSeed(seed uint64) Option {
+	return option.New(option.Seed, func(v *option.Values) { v.Seed = seed })
+}
+
+// WithIgnoreCase makes A to Z equal to a to z in every key, including the
+// 8 bytes of a uint64 key. Other bytes are compared exactly.
+func WithIgnoreCase() Option { return option.New(option.IgnoreCase, nil) }
+
+// WithMetadata gives a new filter string pairs that are saved with it.
+// They must be UTF-8 and take at most 64 KiB, counting 8 bytes more for each pair.
+func WithMetadata(pairs map[string]string) Option {
+	return option.New(option.Metadata, func(v *option.Values) { v.Metadata = pairs })
+}
+
+// WithPreload makes [Open] bring the whole file into memory before it returns,
+// so that the first probes do not wait for the disk.
+func WithPreload() Option { return option.New(option.Preload, nil) }
+
+// WithPrivateCopy makes [Open] and [View] copy and verify the filter,
+// so that no later change to the file or the bytes can harm it.
+func WithPrivateCopy() Option { return option.New(option.PrivateCopy, nil) }

@@ -1,0 +1,71 @@
+package blocked
+
+import (
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/keyhash"
+)
+
+// core is a filter that can be read. Each exported filter type embeds it, for its methods.
+type core struct {
+	table
+	hasher   keyhash.Hasher
+	plan     Plan
+	metadata container.Metadata
+}
+
+func newCore(plan Plan, hasher keyhash.Hasher, metadata container.Metadata, data []byte) core {
+	return core{newTable(plan, data), hasher, plan, metadata}
+}
+
+// Contains reports whether the key may have been added. False means that it was not.
+func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
+
+// ContainsString is Contains for a string.
+func (f *core) ContainsString(key string) bool { return f.table.contains(f.hasher.String(key)) }
+
+// ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+func (f *core) ContainsUint64(key uint64) bool { return f.table.contains(f.hasher.Uint64(key)) }
+
+// ContainsHash is Contains for a ready hash.
+func (f *core) ContainsHash(hash uint64) bool { return f.table.contains(hash) }
+
+// ContainsBatch sets found[i] to Contains(keys[i]), and returns how many are true.
+// It overlaps the keys' cache misses, so it is several times as fast as a loop
+// on a large filter. It panics if found is shorter than keys.
+func (f *core) ContainsBatch(keys [][]byte, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Bytes: keys}, found)
+}
+
+// ContainsStringBatch is ContainsBatch for strings.
+func (f *core) ContainsStringBatch(keys []string, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Strings: keys}, found)
+}
+
+// ContainsUint64Batch is ContainsBatch for integers.
+func (f *core) ContainsUint64Batch(keys []uint64, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Uint64s: keys}, found)
+}
+
+// ContainsHashBatch is ContainsBatch for ready hashes.
+func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Hashes: hashes}, found)
+}
+
+// Hash returns the hash that this filter gives a key, for the methods that take ready hashes.
+// Filters made with the same options give the same hashes, whatever their size.
+func (f *core) Hash(key []byte) uint64 { return f.hasher.Bytes(key) }
+
+// HashString is Hash for a string.
+func (f *core) HashString(key string) uint64 { return f.hasher.String(key) }
+
+// Plan returns the filter's size, and the capacity and rate that it was made for.
+func (f *core) Plan() Plan {
+	f.live()
+	return f.plan
+}
+
+// Metadata returns a copy of the string pairs that are saved with the filter.
+func (f *core) Metadata() map[string]string {
+	f.live()
+	return f.metadata.Copy()
+}

@@ -1,0 +1,182 @@
+package blocked
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/model"
+	"github.com/blocked/blocked/internal/option"
+)
+
+const (
+	blockBytes      = 64
+	blockBits       = 8 * blockBytes
+	maxBlocksPerKey = 4
+	sizeLimit       = "the limit of 2^32 blocks (256 GiB)"
+)
+
+// Plan is the size of a filter, and what it promises at that size. Making one
+// allocates no filter, and gives the same result on every machine.
+type Plan struct {
+	// Capacity is how many distinct keys the filter is meant to hold.
+	Capacity uint64 `json:"capacity"`
+	// Rate is the highest false-positive rate with up to Capacity keys.
+	Rate float64 `json:"rate"`
+	// Blocks is the number of 64-byte blocks, from 1 to 2^32.
+	Blocks uint64 `json:"blocks"`
+	// K is how many bits a key sets in each of its blocks, from 1 to 16.
+	K int `json:"k"`
+	// BlocksPerKey is how many blocks a key is spread over, from 1 to 4.
+	BlocksPerKey int `json:"blocks_per_key"`
+}
+
+// PlanForRate returns the smallest filter that holds capacity keys at the given
+// false-positive rate. It takes the options of [New]; only [WithBlocksPerKey] changes the result.
+func PlanForRate(capacity uint64, rate float64, opts ...Option) (Plan, error) {
+	v, err := parseCreating(opts)
+	if err != nil {
+		return Plan{}, err
+	}
+	if !(rate > 0 && rate < 1) {
+		return Plan{}, fmt.Errorf("%w: the false-positive rate must be above 0 and below 1, such as 0.01 for 1%%; got %v", ErrInvalid, rate)
+	}
+	if capacity == 0 {
+		shape, _ := model.Best(0, 1, v.BlocksPerKey)
+		return newPlan(0, rate, shape), nil
+	}
+	shape, ok := model.Smallest(capacity, rate, v.BlocksPerKey)
+	if !ok {
+		return Plan{}, undeliverable(capacity, rate, v.BlocksPerKey)
+	}
+	return newPlan(capacity, rate, shape), nil
+}
+
+// PlanForBitsPerKey returns the filter with the lowest rate that spends the
+// given bits on each of capacity keys, rounded up to whole blocks.
+func PlanForBitsPerKey(capacity uint64, bitsPerKey float64, opts ...Option) (Plan, error) {
+	if !(bitsPerKey > 0) || math.IsInf(bitsPerKey, 0) {
+		return Plan{}, fmt.Errorf("%w: bits per key must be a number above 0, such as 10; got %v", ErrInvalid, bitsPerKey)
+	}
+	blocks := math.Ceil(float64(capacity) * bitsPerKey / blockBits)
+	if blocks > model.MaxBlocks {
+		return Plan{}, fmt.Errorf("%w: %d keys at %v bits each are past %s; at most %.0f keys fit",
+			ErrTooLarge, capacity, bitsPerKey, sizeLimit, math.Floor(model.MaxBlocks*blockBits/bitsPerKey))
+	}
+	return planForBlocks(capacity, model.RoundUp(max(1, uint64(blocks))), opts)
+}
+
+// PlanForBytes returns the filter with the lowest rate for capacity keys whose blocks fit in budget bytes.
+func PlanForBytes(capacity, budget uint64, opts ...Option) (Plan, error) {
+	switch {
+	case budget < blockBytes:
+		return Plan{}, fmt.Errorf("%w: a budget of %d bytes; the smallest filter takes %d", ErrInvalid, budget, blockBytes)
+	case budget/blockBytes > model.MaxBlocks:
+		return Plan{}, fmt.Errorf("%w: a budget of %s is past %s", ErrTooLarge, mem.Size(budget), sizeLimit)
+	}
+	return planForBlocks(capacity, model.RoundDown(budget/blockBytes), opts)
+}
+
+// Bytes returns the memory that the filter's blocks take.
+func (p Plan) Bytes() uint64 { return p.Blocks * blockBytes }
+
+// RateAt returns the false-positive rate to allow for when the filter holds
+// that many distinct keys, which may be more than its capacity.
+// It is NaN if Blocks, K or BlocksPerKey is out of range.
+func (p Plan) RateAt(keys uint64) float64 {
+	if p.checkShape() != nil {
+		return math.NaN()
+	}
+	return p.shape().Rate(keys)
+}
+
+func newPlan(capacity uint64, rate float64, s model.Shape) Plan {
+	return Plan{Capacity: capacity, Rate: rate, Blocks: s.Blocks, K: s.K, BlocksPerKey: s.BlocksPerKey}
+}
+
+func (p Plan) shape() model.Shape {
+	return model.Shape{Blocks: p.Blocks, K: p.K, BlocksPerKey: p.BlocksPerKey}
+}
+
+func planForBlocks(capacity, blocks uint64, opts []Option) (Plan, error) {
+	v, err := parseCreating(opts)
+	if err != nil {
+		return Plan{}, err
+	}
+	shape, rate := model.Best(capacity, blocks, v.BlocksPerKey)
+	if rate >= 1 {
+		return Plan{}, fmt.Errorf("%w: %d keys would set every bit of %s; allow at least 1 bit per key (10 give a rate of 1%%)",
+			ErrInvalid, capacity, mem.Size(blocks*blockBytes))
+	}
+	return newPlan(capacity, rate, shape), nil
+}
+
+// parseCreating parses the options of a new filter, and fills in the default blocks per key.
+func parseCreating(opts []Option) (option.Values, error) {
+	v, err := option.Parse(opts, option.Creating|option.BlocksPerKey)
+	if err != nil {
+		return v, err
+	}
+	if !v.Has(option.BlocksPerKey) {
+		v.BlocksPerKey = 1
+	}
+	if v.BlocksPerKey < 1 || v.BlocksPerKey > maxBlocksPerKey {
+		return v, fmt.Errorf("%w: blocks per key must be 1 to %d; got %d", ErrInvalid, maxBlocksPerKey, v.BlocksPerKey)
+	}
+	return v, nil
+}
+
+// checkShape says which of the plan's dimensions is out of range.
+func (p Plan) checkShape() error {
+	switch {
+	case p.Blocks < 1 || p.Blocks > model.MaxBlocks:
+		return fmt.Errorf("the block count must be 1 to 2^32; got %d", p.Blocks)
+	case p.K < 1 || p.K > model.MaxK:
+		return fmt.Errorf("k must be 1 to %d; got %d", model.MaxK, p.K)
+	case p.BlocksPerKey < 1 || p.BlocksPerKey > maxBlocksPerKey:
+		return fmt.Errorf("blocks per key must be 1 to %d; got %d", maxBlocksPerKey, p.BlocksPerKey)
+	}
+	return nil
+}
+
+// check refuses a plan, perhaps written by hand, that would break its own promise.
+func (p Plan) check() error {
+	if err := p.checkShape(); err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	if least := p.shape().Rate(p.Capacity); !(p.Rate > 0 && p.Rate < 1 && p.Rate >= least) {
+		return fmt.Errorf("%w: the plan promises a rate of %v; for %d keys it must be at least %v, above 0 and below 1",
+			ErrInvalid, p.Rate, p.Capacity, least)
+	}
+	return nil
+}
+
+// undeliverable says why no filter holds capacity keys at rate, and what would work.
+func undeliverable(capacity uint64, rate float64, blocksPerKey int) error {
+	blocks := model.Sparsest(capacity, blocksPerKey)
+	largest, lowest := model.Best(capacity, blocks, blocksPerKey)
+	var remedy string
+	if lowest < 0.9 {
+		// The factor keeps the printed value, which is rounded, on the side that works.
+		remedy = fmt.Sprintf("; a rate of %.2g would work", lowest*1.06)
+	}
+	for more := blocksPerKey + 1; more <= maxBlocksPerKey; more++ {
+		if _, ok := model.Smallest(capacity, rate, more); ok {
+			remedy += fmt.Sprintf("; %d blocks per key would work", more)
+			break
+		}
+	}
+	if blocks < model.MaxBlocks {
+		return fmt.Errorf("%w: a rate of %v cannot be delivered for %d keys with %d block(s) per key%s",
+			ErrInvalid, rate, capacity, blocksPerKey, remedy)
+	}
+
+	var fit uint64
+	for largest.K = 1; largest.K <= model.MaxK; largest.K++ {
+		fit = max(fit, largest.Capacity(rate, capacity))
+	}
+	if _, ok := model.Smallest(fit, rate, blocksPerKey); ok {
+		remedy += fmt.Sprintf("; a capacity of %d would work", fit)
+	}
+	return fmt.Errorf("%w: %d keys at a rate of %v are past %s%s", ErrTooLarge, capacity, rate, sizeLimit, remedy)
+}
