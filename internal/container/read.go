@@ -99,8 +99,8 @@ func (r *Reader) load(kind Kind, size int64, alone bool, decode Decode) error {
 	if err == nil {
 		err = r.checkTrailer()
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, errs.ErrTruncated) {
-		return fmt.Errorf("%w: %d bytes of %d: %w", errs.ErrTruncated, r.consumed, total, err)
+	if endedEarly(err) && !errors.Is(err, errs.ErrTruncated) {
+		return fmt.Errorf("%w: %d bytes of %d: %w", errs.ErrTruncated, r.consumed, total, io.ErrUnexpectedEOF)
 	}
 	if err != nil || !alone {
 		return err
@@ -109,6 +109,12 @@ func (r *Reader) load(kind Kind, size int64, alone bool, decode Decode) error {
 		return Corrupt("more bytes follow the end of the filter")
 	}
 	return nil
+}
+
+// endedEarly reports whether a read ran out of input. Inside a container the result
+// must not match io.EOF, which callers take for the clean end of a series of filters.
+func endedEarly(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // expect reads the header, and holds it against the kind and the source's size.
@@ -132,9 +138,9 @@ func (r *Reader) readHeader() error {
 	fixed := make([]byte, headerSize)
 	n, err := io.ReadFull(r, fixed)
 	switch {
-	case errors.Is(err, io.EOF):
+	case n == 0 && errors.Is(err, io.EOF):
 		return fmt.Errorf("%w: it is empty: %w", errs.ErrTruncated, io.EOF)
-	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+	case err != nil && !endedEarly(err):
 		return err
 	}
 	if r.Header, err = decodeFixed(fixed[:n]); err != nil {
@@ -143,7 +149,7 @@ func (r *Reader) readHeader() error {
 
 	length := le.Uint64(fixed[atMetadataLen:])
 	area := make([]byte, padded(length))
-	if _, err := io.ReadFull(r, area); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := io.ReadFull(r, area); endedEarly(err) {
 		return fmt.Errorf("%w: it ends inside the metadata: %w", errs.ErrTruncated, io.ErrUnexpectedEOF)
 	} else if err != nil {
 		return err
@@ -177,9 +183,7 @@ func (r *Reader) checkTrailer() error {
 	}
 	sum := r.sum.Sum64()
 	trailer := make([]byte, trailerSize)
-	if _, err := io.ReadFull(r, trailer); errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	} else if err != nil {
+	if _, err := io.ReadFull(r, trailer); err != nil {
 		return err
 	}
 	return matchSum(sum, trailer)

@@ -2,6 +2,7 @@ package keyhash
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 )
 
@@ -18,7 +19,7 @@ func (h *Hasher) folded(key string) uint64 {
 		return h.exact(AsString(appendLower(buf[:0], key)))
 	}
 	buf := longKeys.Get().(*[]byte)
-	*buf = appendLower((*buf)[:0], key)
+	*buf = appendLower(slices.Grow((*buf)[:0], len(key)), key)
 	hash := h.exact(AsString(*buf))
 	longKeys.Put(buf)
 	return hash

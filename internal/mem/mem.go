@@ -38,11 +38,9 @@ func Check(size uint64) error {
 	if limit := machineLimit(); size > limit {
 		return fmt.Errorf("%w: it needs %s, and this machine has %s of memory", errs.ErrTooLarge, Size(size), Size(limit))
 	}
-	_, release, err := Scratch(int(size) + heapSlack)
-	if err != nil {
+	if err := tryAllocating(int(size) + heapSlack); err != nil {
 		return fmt.Errorf("%w: the system refuses %s of memory: %w", errs.ErrTooLarge, Size(size), err)
 	}
-	release()
 	return nil
 }
 

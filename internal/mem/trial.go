@@ -1,0 +1,12 @@
+//go:build unix || windows
+
+package mem
+
+// tryAllocating asks the system for size bytes, and hands them back untouched.
+func tryAllocating(size int) error {
+	_, release, err := Scratch(size)
+	if err == nil {
+		release()
+	}
+	return err
+}
