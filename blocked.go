@@ -60,14 +60,14 @@ func allocate(plan Plan, hasher keyhash.Hasher, metadata container.Metadata) (*F
 func (f *Filter) Add(key []byte) { f.AddString(keyhash.AsString(key)) }
 
 // AddString adds a key, the same one as its bytes.
-func (f *Filter) AddString(key string) { f.table.add(f.hasher.String(key)) }
+func (f *Filter) AddString(key string) { f.add(f.hasher.String(key)) }
 
 // AddUint64 adds a key, the same one as its 8 little-endian bytes.
-func (f *Filter) AddUint64(key uint64) { f.table.add(f.hasher.Uint64(key)) }
+func (f *Filter) AddUint64(key uint64) { f.add(f.hasher.Uint64(key)) }
 
 // AddHash adds a key by its hash: the result of [Filter.Hash], or of any other
 // function that mixes all 64 bits well. For counters and IDs use [Filter.AddUint64].
-func (f *Filter) AddHash(hash uint64) { f.table.add(hash) }
+func (f *Filter) AddHash(hash uint64) { f.add(hash) }
 
 // AddBatch adds the keys. It overlaps their cache misses, so it is several
 // times as fast as a loop on a large filter.
@@ -93,10 +93,10 @@ func (f *Filter) TestAndAddUint64(key uint64) bool { return f.TestAndAddHash(f.h
 
 // TestAndAddHash is [Filter.TestAndAdd] for a ready hash.
 func (f *Filter) TestAndAddHash(hash uint64) bool {
-	if f.table.contains(hash) {
+	if f.contains(hash) {
 		return true
 	}
-	f.table.add(hash)
+	f.add(hash)
 	return false
 }
 

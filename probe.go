@@ -21,13 +21,13 @@ func newCore(plan Plan, hasher keyhash.Hasher, metadata container.Metadata, data
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
 // ContainsString is Contains for a string.
-func (f *core) ContainsString(key string) bool { return f.table.contains(f.hasher.String(key)) }
+func (f *core) ContainsString(key string) bool { return f.contains(f.hasher.String(key)) }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
-func (f *core) ContainsUint64(key uint64) bool { return f.table.contains(f.hasher.Uint64(key)) }
+func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.hasher.Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash.
-func (f *core) ContainsHash(hash uint64) bool { return f.table.contains(hash) }
+func (f *core) ContainsHash(hash uint64) bool { return f.contains(hash) }
 
 // ContainsBatch sets found[i] to Contains(keys[i]), and returns how many are true.
 // It overlaps the keys' cache misses, so it is several times as fast as a loop

@@ -1,0 +1,24 @@
+//go:build unix
+
+package blocked
+
+import (
+	"os"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/blocked/blocked/internal/testkit"
+)
+
+// guarded returns size bytes, a whole number of pages, between two pages that fault on any access.
+func guarded(t *testing.T, size int) []byte {
+	page := os.Getpagesize()
+	all := testkit.Must(unix.Mmap(-1, 0, size+2*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON))
+	t.Cleanup(func() { _ = unix.Munmap(all) })
+	area := all[page : page+size : page+size]
+	if err := unix.Mprotect(area, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		t.Fatal(err)
+	}
+	return area
+}
