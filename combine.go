@@ -46,11 +46,20 @@ func (f *core) matching(other Source) (*core, error) {
 	return g, f.hasher.Mismatch(g.hasher.Spec)
 }
 
+// operand returns the core of other if it matches f, and is intact.
+func (f *core) operand(other Source) (*core, error) {
+	g, err := f.matching(other)
+	if err != nil {
+		return nil, err
+	}
+	return g, g.verify()
+}
+
 // Union adds every key of other to f. The two must have the same size, k, blocks
 // per key and hashing; if not, the error names the difference and f is unchanged.
 // The rate holds while their distinct keys together are within f's capacity.
 func (f *Filter) Union(other Source) error {
-	g, err := f.matching(other)
+	g, err := f.operand(other)
 	if err == nil {
 		orBlocks(f.data, g.data)
 	}
@@ -61,7 +70,7 @@ func (f *Filter) Union(other Source) error {
 // The result may have more false positives than a filter built from those keys alone,
 // but no more than either of the two.
 func (f *Filter) Intersect(other Source) error {
-	g, err := f.matching(other)
+	g, err := f.operand(other)
 	if err != nil {
 		return err
 	}
@@ -78,9 +87,11 @@ func (f *core) Equal(other Source) bool {
 	return err == nil && bytes.Equal(f.data, g.data)
 }
 
-// Clone returns a writable copy in memory. It fails only if there is no memory for it.
+// Clone returns a writable copy in memory.
 func (f *core) Clone() (*Filter, error) {
-	f.live()
+	if err := f.verify(); err != nil {
+		return nil, err
+	}
 	clone, err := allocate(f.plan, f.hasher, f.metadata)
 	if err == nil {
 		copy(clone.data, f.data)
@@ -98,6 +109,9 @@ func (f *core) Shrink(divisor uint64) (*Filter, error) {
 	if f.live(); divisor == 0 || f.blocks%divisor != 0 {
 		return nil, fmt.Errorf("%w: %d does not divide the filter's %d blocks; its smallest divisors are %v",
 			ErrInvalid, divisor, f.blocks, smallDivisors(f.blocks))
+	}
+	if err := f.verify(); err != nil {
+		return nil, err
 	}
 	plan := f.plan
 	plan.Blocks /= divisor

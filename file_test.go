@@ -97,6 +97,19 @@ func TestDamageIsRefused(t *testing.T) {
 	}
 }
 
+func TestDamageIsNotCopied(t *testing.T) {
+	f := filled(20, 0.01, testkit.Keys("k", 20))
+	data := testkit.Must(f.MarshalBinary())
+	data[len(data)-20]++
+	m := testkit.Must(View(data))
+	_, cloning := m.Clone()
+	_, shrinking := m.Shrink(1)
+	_, writing := m.WriteTo(io.Discard)
+	for _, err := range []error{cloning, shrinking, writing, f.Union(m), f.Intersect(m)} {
+		wantError(t, err, ErrCorrupt, "checksum")
+	}
+}
+
 func TestContradictoryHeadersAreRefused(t *testing.T) {
 	for _, params := range []container.Params{
 		{0, 6, 1}, {2, 6, 1}, {1<<58 + 1, 6, 1}, {1, 0, 1}, {1, 17, 1}, {1, 1<<32 + 6, 1}, {1, 6, 0}, {1, 6, 5}, {1, 6, 1, 1},
@@ -162,6 +175,7 @@ func TestUseAfterClosePanics(t *testing.T) {
 			func() { m.ContainsBatch([][]byte{nil}, make([]bool, 1)) },
 			func() { m.ContainsHashBatch([]uint64{1}, make([]bool, 1)) },
 			func() { m.Stats() },
+			func() { m.Hash(nil) },
 			func() { m.Equal(f) },
 			func() { _ = m.Verify() },
 			func() { _ = f.Union(m) },

@@ -11,10 +11,9 @@ import (
 // a byte slice. It is read-only, and any number of goroutines may use it at once.
 //
 // Its payload is not checked until [Mapped.Verify]. Verify a file that may be damaged
-// before you trust its answers, or fold it into another filter.
+// before you trust its answers. Methods that copy its bits into another filter verify it first.
 type Mapped struct {
 	core
-	image container.Image
 }
 
 // Open maps a saved filter. It checks the header and the file's length, and reads
@@ -45,7 +44,7 @@ func attach(opts []Option, open func(*option.Values, container.Attach) (containe
 		return nil, err
 	}
 	var m Mapped
-	m.image, err = open(&v, func(h *container.Header, payload []byte) (err error) {
+	image, err := open(&v, func(h *container.Header, payload []byte) (err error) {
 		m.core, err = decodeHeader(h, &v)
 		m.data = payload
 		return err
@@ -53,13 +52,19 @@ func attach(opts []Option, open func(*option.Values, container.Attach) (containe
 	if err != nil {
 		return nil, err
 	}
+	m.image = &image
 	return &m, nil
 }
 
 // Verify reads the whole filter, and checks its checksum.
-func (m *Mapped) Verify() error {
-	m.live()
-	return m.image.Verify()
+func (m *Mapped) Verify() error { return m.verify() }
+
+// verify comes before any copy of f's bits, since saving the copy would give damaged bits a valid checksum.
+func (f *core) verify() error {
+	if f.live(); f.image == nil {
+		return nil
+	}
+	return f.image.Verify()
 }
 
 // WriteTo verifies the filter, and copies its saved form to w.
@@ -71,6 +76,9 @@ func (m *Mapped) WriteTo(w io.Writer) (int64, error) {
 // Close releases the mapping. It must not overlap with any other call on m.
 // Afterwards Close does nothing, and any other use of the filter panics with a message.
 func (m *Mapped) Close() error {
+	if m.data == nil {
+		return nil
+	}
 	m.table = table{}
 	return m.image.Close()
 }

@@ -33,10 +33,10 @@ func WithMetadata(pairs map[string]string) Option {
 	return option.New(option.Metadata, func(v *option.Values) { v.Metadata = pairs })
 }
 
-// WithPreload makes [Open] bring the whole file into memory before it returns,
-// so that the first probes do not wait for the disk.
+// WithPreload makes [Open] and [View] bring every page into memory before they return,
+// so that the first probes do not wait for the disk. The other loaders always do.
 func WithPreload() Option { return option.New(option.Preload, nil) }
 
 // WithPrivateCopy makes [Open] and [View] copy and verify the filter,
-// so that no later change to the file or the bytes can harm it.
+// so that no later change to the file or the bytes can harm it. The other loaders always do.
 func WithPrivateCopy() Option { return option.New(option.PrivateCopy, nil) }

@@ -11,10 +11,11 @@ type core struct {
 	hasher   keyhash.Hasher
 	plan     Plan
 	metadata container.Metadata
+	image    *container.Image // set if the blocks lie in a saved filter, whose checksum may be unchecked
 }
 
 func newCore(plan Plan, hasher keyhash.Hasher, metadata container.Metadata, data []byte) core {
-	return core{newTable(plan, data), hasher, plan, metadata}
+	return core{table: newTable(plan, data), hasher: hasher, plan: plan, metadata: metadata}
 }
 
 // Contains reports whether the key may have been added. False means that it was not.
@@ -53,10 +54,13 @@ func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
 
 // Hash returns the hash that this filter gives a key, for the methods that take ready hashes.
 // Filters made with the same options give the same hashes, whatever their size.
-func (f *core) Hash(key []byte) uint64 { return f.hasher.Bytes(key) }
+func (f *core) Hash(key []byte) uint64 { return f.HashString(keyhash.AsString(key)) }
 
 // HashString is Hash for a string.
-func (f *core) HashString(key string) uint64 { return f.hasher.String(key) }
+func (f *core) HashString(key string) uint64 {
+	f.live()
+	return f.hasher.String(key)
+}
 
 // Plan returns the filter's size, and the capacity and rate that it was made for.
 func (f *core) Plan() Plan {

@@ -50,9 +50,6 @@ func Open(path string, kind Kind, v *option.Values, attach Attach) (Image, error
 	}
 	image, err := open(f, info.Size(), kind, v, attach, func() (image Image, err error) {
 		image.data, image.unmap, err = osfile.Map(f, info.Size())
-		if err == nil && v.Has(option.Preload) {
-			err = osfile.Preload(image.data)
-		}
 		return image, err
 	})
 	image.path = path
@@ -68,7 +65,9 @@ func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attac
 
 	image, err := Image{}, errors.ErrUnsupported
 	if !v.Has(option.PrivateCopy) {
-		image, err = inPlace()
+		if image, err = inPlace(); err == nil && v.Has(option.Preload) {
+			err = osfile.Preload(image.data)
+		}
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
 		image, err = copyImage(src, size, &r)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/blocked/blocked/internal/errs"
 )
@@ -26,9 +27,8 @@ func Map(f *os.File, size int64) (data []byte, unmap func() error, err error) {
 
 // Preload brings every page of a mapping into memory.
 func Preload(data []byte) (err error) {
-	if populate(data) {
-		return nil
-	}
+	populate(data)
+	// Touching the pages is quick now, and works where that advice is unknown or ignored.
 	defer CatchFault(debug.SetPanicOnFault(true), &err)
 	var sum byte
 	for i, page := 0, os.Getpagesize(); i < len(data); i += page {
@@ -44,11 +44,13 @@ func Preload(data []byte) (err error) {
 //	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
 func CatchFault(previous bool, err *error) {
 	debug.SetPanicOnFault(previous)
-	switch r := recover().(type) {
-	case nil:
-	case interface{ Addr() uintptr }:
-		*err = fmt.Errorf("%w: the file shrank, or its storage failed, while it was mapped", errs.ErrTruncated)
-	default:
+	r := recover()
+	if r == nil {
+		return
+	}
+	// Not every fault comes with an address (none does under qemu), so the message tells them apart.
+	if fault, ok := r.(runtime.Error); !ok || !strings.Contains(fault.Error(), "invalid memory address") {
 		panic(r)
 	}
+	*err = fmt.Errorf("%w: the file shrank, or its storage failed, while it was mapped", errs.ErrTruncated)
 }

@@ -2,4 +2,4 @@
 
 package osfile
 
-func populate([]byte) bool { return false }
+func populate([]byte) {}
