@@ -15,6 +15,7 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        - os.RemoveAll
     revive:
       rules:
         - name: exported

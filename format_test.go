@@ -22,7 +22,8 @@ import (
 // It returns the key's hash and its bits, numbered from the start of the payload.
 func specBits(doc string, file, key []byte) (hash uint64, positions []uint64) {
 	word := func(at int) uint64 { return binary.LittleEndian.Uint64(file[at:]) }
-	salts := regexp.MustCompile(`0x[0-9a-f]{8}\b`).FindAllString(doc[strings.Index(doc, "salt[0] ="):], 16)
+	_, saltText, _ := strings.Cut(doc, "salt[0] =")
+	salts := regexp.MustCompile(`0x[0-9a-f]{8}\b`).FindAllString(saltText, 16)
 	if file[14]&1 != 0 {
 		key = bytes.ToLower(key)
 	}
