@@ -48,7 +48,7 @@ func (f *core) addKeys(keys *keyhash.Keys) {
 // nextRun returns the start of hashes that one kernel call takes, and the hashes to prefetch meanwhile.
 func nextRun(hashes []uint64) (run, ahead []uint64) {
 	if len(hashes) <= keyhash.Lookahead {
-		return hashes, hashes
+		return hashes, nil
 	}
 	ahead = hashes[keyhash.Lookahead:]
 	return hashes[:min(len(ahead), maxRun)], ahead
@@ -111,9 +111,7 @@ func (f *core) addStaged(keys *keyhash.Keys) {
 		hashes := f.hasher.Fill(buf[:], keys, at)
 		f.insertHashes(hashes)
 		for range f.blocksPerKey - 1 {
-			for i, hash := range hashes {
-				hashes[i] = keyhash.Remix(hash)
-			}
+			keyhash.RemixAll(hashes)
 			f.insertHashes(hashes)
 		}
 	}

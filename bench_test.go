@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"testing"
 
+	"github.com/blocked/blocked/internal/cpu"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/testkit"
 )
@@ -13,13 +14,13 @@ const benchKeys = 1 << 14
 
 // BenchmarkKernels times each kernel in cache, at 1%, with half of the probes present.
 func BenchmarkKernels(b *testing.B) {
-	defer func(was bool) { useSIMD = was }(useSIMD)
+	defer func(was bool) { cpu.UseSIMD = was }(cpu.UseSIMD)
 	hashes, found := testkit.Hashes(1, benchKeys), make([]bool, benchKeys)
 	keys := make([][]byte, benchKeys)
 	for i, h := range hashes {
 		keys[i] = fmt.Appendf(nil, "%016x", h)
 	}
-	for _, useSIMD = range kernels() {
+	for _, cpu.UseSIMD = range kernels() {
 		f, scratch := testkit.Must(New(100_000, 0.01)), testkit.Must(New(100_000, 0.01))
 		f.AddHashBatch(testkit.Hashes(2, 100_000-benchKeys))
 		for i, h := range hashes {

@@ -60,7 +60,18 @@ func allocate(plan Plan, hasher keyhash.Hasher, metadata container.Metadata) (*F
 func (f *Filter) Add(key []byte) { f.AddString(keyhash.AsString(key)) }
 
 // AddString adds a key, the same one as its bytes.
-func (f *Filter) AddString(key string) { f.add(f.hasher.String(key)) }
+func (f *Filter) AddString(key string) {
+	// As in ContainsString, the usual case is spelled out.
+	switch {
+	case !f.oneCall || !f.hasher.Plain():
+		f.add(f.hasher.String(key))
+	case keyhash.IsShort(key):
+		first, last := keyhash.Ends(key)
+		insertSIMD(&f.table, keyhash.Short(first, last, len(key), f.hasher.Seed))
+	default:
+		insertSIMD(&f.table, f.hasher.XXH3(key))
+	}
+}
 
 // AddUint64 adds a key, the same one as its 8 little-endian bytes.
 func (f *Filter) AddUint64(key uint64) { f.add(f.hasher.Uint64(key)) }

@@ -6,8 +6,11 @@
 #include "textflag.h"
 
 #define tab    AX
-#define block  BX
-#define count  CX
+#define block0 BX
+#define block1 CX
+#define block2 AX // once the table is loaded
+#define block3 R12
+#define out    R12 // probes have no block3
 #define blocks DX // MULX's implicit operand
 #define keys   SI
 #define later  DI
@@ -15,26 +18,34 @@
 #define win    R9
 #define first  R10
 #define seven  R11
-#define out    R12
-#define i      R13
+#define left   R13
 
-#define x      Y0
-#define bit    Y1
-#define low    Y2
-#define high   Y3
-#define word   Y4
-#define word1  Y5
-#define in_use Y6
-#define ones   Y10
-#define c31    Y11
-#define c32    Y11 // only inserts use c32, and only probes c31
-#define salts0 Y12
-#define salts1 Y13
+#define x       Y0
+#define bit     Y1
+#define low     Y2
+#define high    Y3
+#define word    Y4
+#define word1   Y5
+#define miss0   Y6
+#define miss1   Y7
+#define miss2   Y8
+#define miss3   Y9
+#define in_use  Y6 // inserts have no miss0
+#define verdict X6 // the low half of miss0
+#define upper   X7
+#define count   X10
+#define zero    X11
+#define ones    Y12
+#define c31     Y13 // probes only
+#define c32     Y13 // inserts only
+#define salts0  Y14
+#define salts1  Y15
 
 DATA constants<>+0(SB)/4, $1
 DATA constants<>+4(SB)/4, $31
 DATA constants<>+8(SB)/4, $32
-GLOBL constants<>(SB), RODATA|NOPTR, $12
+DATA constants<>+16(SB)/4, $0x0c080400 // picks the low byte of each of four words
+GLOBL constants<>(SB), RODATA|NOPTR, $32
 
 #define LOAD_TABLE \
 	MOVQ    table_data(tab), base     \
@@ -48,49 +59,65 @@ GLOBL constants<>(SB), RODATA|NOPTR, $12
 	VPBROADCASTD constants<>+0(SB), ones
 
 // block = 64 × the high half of hash × blocks
-#define FIND_BLOCK(hash) \
+#define FIND_BLOCK(hash, block) \
 	MULXQ hash, block, block \
 	SHLQ  $6, block
 
+#define LOW(block)  (base)(block*1)
+#define HIGH(block) 32(base)(block*1)
+
 #define PREFETCH(hash) \
-	FIND_BLOCK(hash) \
-	PREFETCHT0 (base)(block*1)
+	FIND_BLOCK(hash, block0) \
+	PREFETCHT0 LOW(block0)
 
 // x = the hash's low half, in every lane; first = ^x mod 8, which places the window
 #define LOAD_KEY(hash) \
-	FIND_BLOCK(hash)     \
 	VPBROADCASTD hash, x \
 	MOVL  hash, first    \
 	ANDNL seven, first, first
 
 #define WINDOW (win)(first*4)
-#define LOW    (base)(block*1)
-#define HIGH   32(base)(block*1)
+
+#define LOAD_BLOCK(hash) \
+	FIND_BLOCK(hash, block0) \
+	LOAD_KEY(hash)           \
+	VMOVDQU LOW(block0), low
 
 // p = x × salt; dst = (p>>31 ? high : low) >> (p>>26 mod 32)
 #define SHIFT_DOWN(salts, dst) \
-	VPMULLD   salts, x, bit       \
-	VBLENDVPS bit, HIGH, low, dst \
-	VPSRLD    $26, bit, bit       \
-	VPAND     c31, bit, bit       \
+	VPMULLD   salts, x, bit               \
+	VBLENDVPS bit, HIGH(block0), low, dst \
+	VPSRLD    $26, bit, bit               \
+	VPAND     c31, bit, bit               \
 	VPSRLVD   bit, dst, dst
 
-// The carry flag is set if the key's bit is set in each lane of the window.
-#define PROBE_ONE_LAYER(hash) \
-	LOAD_KEY(hash)           \
-	VMOVDQU LOW, low         \
+// miss = 1 in each lane of the window where the key's bit is clear, and else 0
+#define PROBE_ONE_LAYER(hash, miss) \
+	LOAD_BLOCK(hash)         \
 	SHIFT_DOWN(salts0, word) \
-	VPTEST  WINDOW, word
+	VPANDN WINDOW, word, miss
 
 // The same, for all of layer 0 and the window of layer 1.
-#define PROBE_TWO_LAYERS(hash) \
-	LOAD_KEY(hash)               \
-	VMOVDQU LOW, low             \
-	SHIFT_DOWN(salts0, word)     \
-	SHIFT_DOWN(salts1, word1)    \
-	VPANDN  WINDOW, word1, word1 \
-	VPANDN  word, word1, word    \
-	VPTEST  ones, word
+#define PROBE_TWO_LAYERS(hash, miss) \
+	LOAD_BLOCK(hash)           \
+	SHIFT_DOWN(salts0, word)   \
+	SHIFT_DOWN(salts1, word1)  \
+	VPANDN ones, word, word    \
+	VPANDN WINDOW, word1, miss \
+	VPOR   word, miss, miss
+
+// Packs each of four keys' misses into one word, and stores and counts whether that is 0.
+#define STORE_VERDICTS \
+	VPACKUSDW    miss1, miss0, miss0                  \
+	VPACKUSDW    miss3, miss2, miss2                  \
+	VPACKUSWB    miss2, miss0, miss0                  \
+	VEXTRACTI128 $1, miss0, upper                     \
+	VPOR         upper, verdict, verdict              \
+	VPCMPEQD     zero, verdict, verdict               \
+	VPSRLD       $31, verdict, verdict                \
+	VPADDD       verdict, count, count                \
+	VPSHUFB      constants<>+16(SB), verdict, verdict \
+	VMOVD        verdict, (out)
 
 // b = x × salt >> 26; lo = lanes << b; hi = lanes << (b xor 32). A shift past 31 gives 0.
 #define MASKS(salts, lanes, lo, hi) \
@@ -100,26 +127,69 @@ GLOBL constants<>(SB), RODATA|NOPTR, $12
 	VPXOR   c32, bit, bit  \
 	VPSLLVD bit, lanes, hi
 
-#define OR_INTO_BLOCK \
-	VPOR    LOW, low, low    \
-	VPOR    HIGH, high, high \
-	VMOVDQU low, LOW         \
-	VMOVDQU high, HIGH
+#define OR_INTO(block) \
+	VPOR    LOW(block), low, low    \
+	VPOR    HIGH(block), high, high \
+	VMOVDQU low, LOW(block)         \
+	VMOVDQU high, HIGH(block)
 
-#define INSERT_ONE_LAYER(hash) \
+#define INSERT_ONE_LAYER(hash, block) \
 	LOAD_KEY(hash)                   \
 	VMOVDQU WINDOW, in_use           \
 	MASKS(salts0, in_use, low, high) \
-	OR_INTO_BLOCK
+	OR_INTO(block)
 
-#define INSERT_TWO_LAYERS(hash) \
+#define INSERT_TWO_LAYERS(hash, block) \
 	LOAD_KEY(hash)                     \
 	VMOVDQU WINDOW, in_use             \
 	MASKS(salts0, ones, low, high)     \
 	MASKS(salts1, in_use, word, word1) \
 	VPOR    word, low, low             \
 	VPOR    word1, high, high          \
-	OR_INTO_BLOCK
+	OR_INTO(block)
+
+#define PREFETCH_FOUR(skip) \
+	TESTQ later, later  \
+	JZ    skip          \
+	PREFETCH(0(later))  \
+	PREFETCH(8(later))  \
+	PREFETCH(16(later)) \
+	PREFETCH(24(later)) \
+	ADDQ  $32, later    \
+skip:
+
+#define NEXT_FOUR(loop) \
+	ADDQ $32, keys \
+	SUBQ $4, left  \
+	JNZ  loop
+
+#define PROBE_RUN(loop, skip, PROBE) \
+	PCALIGN $32            \
+loop:                      \
+	PREFETCH_FOUR(skip)    \
+	PROBE(0(keys), miss0)  \
+	PROBE(8(keys), miss1)  \
+	PROBE(16(keys), miss2) \
+	PROBE(24(keys), miss3) \
+	STORE_VERDICTS         \
+	ADDQ $4, out           \
+	NEXT_FOUR(loop)
+
+// All four addresses come first. Where speculative store bypass is off, as in many
+// clouds, each load waits until every earlier store knows its address.
+#define INSERT_RUN(loop, skip, INSERT) \
+	PCALIGN $32                  \
+loop:                            \
+	PREFETCH_FOUR(skip)          \
+	FIND_BLOCK(0(keys), block0)  \
+	FIND_BLOCK(8(keys), block1)  \
+	FIND_BLOCK(16(keys), block2) \
+	FIND_BLOCK(24(keys), block3) \
+	INSERT(0(keys), block0)      \
+	INSERT(8(keys), block1)      \
+	INSERT(16(keys), block2)     \
+	INSERT(24(keys), block3)     \
+	NEXT_FOUR(loop)
 
 // func probeSIMD(t *table, hash uint64) bool
 TEXT ·probeSIMD(SB), NOSPLIT, $0-17
@@ -128,15 +198,18 @@ TEXT ·probeSIMD(SB), NOSPLIT, $0-17
 	VPBROADCASTD constants<>+4(SB), c31
 	CMPQ table_k(tab), $const_lanes
 	JHI  two_layers
-	PROBE_ONE_LAYER(hash+8(FP))
-	SETCS ret+16(FP)
+	LOAD_BLOCK(hash+8(FP))
+	SHIFT_DOWN(salts0, word)
+	VPTEST WINDOW, word
+	SETCS  ret+16(FP)
 	VZEROUPPER
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	PROBE_TWO_LAYERS(hash+8(FP))
-	SETCS ret+16(FP)
+	PROBE_TWO_LAYERS(hash+8(FP), miss0)
+	VPTEST miss0, miss0
+	SETEQ  ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -145,15 +218,16 @@ TEXT ·insertSIMD(SB), NOSPLIT, $0-16
 	MOVQ t+0(FP), tab
 	LOAD_TABLE
 	VPBROADCASTD constants<>+8(SB), c32
+	FIND_BLOCK(hash+8(FP), block0)
 	CMPQ table_k(tab), $const_lanes
 	JHI  two_layers
-	INSERT_ONE_LAYER(hash+8(FP))
+	INSERT_ONE_LAYER(hash+8(FP), block0)
 	VZEROUPPER
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_TWO_LAYERS(hash+8(FP))
+	INSERT_TWO_LAYERS(hash+8(FP), block0)
 	VZEROUPPER
 	RET
 
@@ -161,40 +235,16 @@ two_layers:
 TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
 	MOVQ t+0(FP), tab
 	MOVQ hashes+8(FP), keys
-	MOVQ n+16(FP), i
+	MOVQ n+16(FP), left
 	MOVQ table_data(tab), base
 	MOVQ table_blocks(tab), blocks
 
 loop:
 	PREFETCH((keys))
 	ADDQ $8, keys
-	DECQ i
+	DECQ left
 	JNZ  loop
 	RET
-
-// The runs index from the ends of their arrays, with i counting up from −n to 0.
-#define POINT_AT_ENDS \
-	LEAQ (keys)(i*8), keys \
-	LEAQ (later)(i*8), later   \
-	NEGQ i
-
-#define PROBE_RUN(loop, PROBE) \
-	PCALIGN $32           \
-loop:                     \
-	PREFETCH((later)(i*8)) \
-	PROBE((keys)(i*8))   \
-	SETCS (out)(i*1)     \
-	ADCQ  $0, count        \
-	INCQ  i                \
-	JNZ   loop
-
-#define INSERT_RUN(loop, INSERT) \
-	PCALIGN $32           \
-loop:                     \
-	PREFETCH((later)(i*8)) \
-	INSERT((keys)(i*8))  \
-	INCQ i                 \
-	JNZ  loop
 
 // func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
 TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
@@ -202,23 +252,24 @@ TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
 	MOVQ hashes+8(FP), keys
 	MOVQ ahead+16(FP), later
 	MOVQ found+24(FP), out
-	MOVQ n+32(FP), i
-	ADDQ i, out
-	POINT_AT_ENDS
+	MOVQ n+32(FP), left
 	LOAD_TABLE
 	VPBROADCASTD constants<>+4(SB), c31
-	XORL count, count
+	VPXOR count, count, count
+	VPXOR zero, zero, zero
 	CMPQ table_k(tab), $const_lanes
 	JHI  two_layers
-	PROBE_RUN(loop1, PROBE_ONE_LAYER)
-	JMP  done
+	PROBE_RUN(loop1, skip1, PROBE_ONE_LAYER)
+	JMP  sum
 
 two_layers:
 	LOAD_SECOND_LAYER
-	PROBE_RUN(loop2, PROBE_TWO_LAYERS)
+	PROBE_RUN(loop2, skip2, PROBE_TWO_LAYERS)
 
-done:
-	MOVQ count, ret+40(FP)
+sum:
+	VPHADDD zero, count, count
+	VPHADDD zero, count, count
+	VMOVQ   count, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -227,18 +278,17 @@ TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
 	MOVQ t+0(FP), tab
 	MOVQ hashes+8(FP), keys
 	MOVQ ahead+16(FP), later
-	MOVQ n+24(FP), i
-	POINT_AT_ENDS
+	MOVQ n+24(FP), left
 	LOAD_TABLE
 	VPBROADCASTD constants<>+8(SB), c32
 	CMPQ table_k(tab), $const_lanes
 	JHI  two_layers
-	INSERT_RUN(loop1, INSERT_ONE_LAYER)
+	INSERT_RUN(loop1, skip1, INSERT_ONE_LAYER)
 	VZEROUPPER
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_RUN(loop2, INSERT_TWO_LAYERS)
+	INSERT_RUN(loop2, skip2, INSERT_TWO_LAYERS)
 	VZEROUPPER
 	RET

@@ -5,6 +5,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "neon_arm64.h"
 
 #define tab    R0
 #define keys   R1
@@ -19,21 +20,7 @@
 #define block  R10
 #define tmp    R11
 
-// The assembler lacks most of these instructions, so all vector arithmetic is
-// encoded here, on four 32-bit lanes, with the destination last.
-#define OP3(code, n, m, d) WORD $((code) | (m)<<16 | (n)<<5 | (d))
-#define MUL4(n, m, d)   OP3(0x4ea09c00, n, m, d)
-#define USHL4(n, m, d)  OP3(0x6ea04400, n, m, d) // n << m; 0 if m > 31
-#define UMAXP4(n, m, d) OP3(0x6ea0a400, n, m, d) // the greater of each pair
-#define AND4(n, m, d)   OP3(0x4e201c00, n, m, d)
-#define BIC4(n, m, d)   OP3(0x4e601c00, n, m, d) // n and not m
-#define ORR4(n, m, d)   OP3(0x4ea01c00, n, m, d)
-#define EOR4(n, m, d)   OP3(0x6e201c00, n, m, d)
-#define BSL4(n, m, d)   OP3(0x6e601c00, n, m, d) // d ? n : m, bit by bit
-#define USHR26(n, d)    OP3(0x6f260400, n, 0, d)
-#define CMLT4(n, d)     OP3(0x4ea0a800, n, 0, d) // all ones if n < 0
-
-// Vector registers go by number in those macros, and by name in loads and stores.
+// Vector registers go by number in the macros of neon_arm64.h, and by name in loads and stores.
 #define low_a    0
 #define low_b    1
 #define high_a   2

@@ -22,12 +22,15 @@ package blocked
 import (
 	"encoding/binary"
 	"math/bits"
+	"runtime"
 	"unsafe"
 
 	"github.com/blocked/blocked/internal/mem"
 )
 
 const lanes = 8
+
+var le = binary.LittleEndian
 
 // salts are part of the file format: layer 0, then layer 1. They are the high
 // halves of SplitMix64's first 16 outputs from seed 0, made odd.
@@ -55,38 +58,59 @@ type block = [blockBytes]byte
 
 func (t *table) block(hash uint64) *block {
 	index, _ := bits.Mul64(hash, t.blocks)
-	return (*block)(t.data[index*blockBytes:])
+	return (*block)(t.data[index*blockBytes : index*blockBytes+blockBytes])
 }
 
-// locate returns the byte offset of the word, and the bit in it, for step j of the key x.
-func locate(x, j uint32) (offset, bit uint32) {
-	lane := (x + j) % lanes
-	product := x * salts[j&lanes|lane]
-	return 4*lane | product>>31<<5, product >> 26 % 32
+// locate returns the byte offset of the word, and the bit in it, that the key x has in a lane.
+func locate(x, salt uint32, lane uint) (offset, bit uint) {
+	b := uint(x * salt >> 26)
+	return b&32 + 4*lane, b % 32
 }
 
-// probeGeneric does not stop at the first clear bit: that branch would be mispredicted.
+// allLanes is the window of a layer that is not the last.
+var allLanes = [lanes]uint32{1, 1, 1, 1, 1, 1, 1, 1}
+
+// lastLayer returns the salts of the last layer, and the lanes of it that the key x uses.
+func (t *table) lastLayer(x uint32) (layer, used *[lanes]uint32) {
+	return (*[lanes]uint32)(salts[(t.k-1)&lanes:]), (*[lanes]uint32)(t.window[^x%lanes:])
+}
+
 func probeGeneric(t *table, hash uint64) bool {
-	b, all := t.block(hash), uint32(1)
-	for j := range uint32(t.k) {
-		offset, bit := locate(uint32(hash), j)
-		all &= binary.LittleEndian.Uint32(b[offset:]) >> bit
+	b, x := t.block(hash), uint32(hash)
+	layer, used := t.lastLayer(x)
+	miss := missing(b, x, layer, used)
+	if t.k > lanes {
+		miss |= missing(b, x, (*[lanes]uint32)(salts[:]), &allLanes)
 	}
-	return all != 0
+	return miss == 0
 }
 
-func probeRunGeneric(t *table, hashes []uint64, found []bool) (count int) {
-	for i, hash := range hashes {
-		found[i] = probeGeneric(t, hash)
-		count += oneIf(found[i])
+// missing is 1 if one of the key's bits in a layer is clear. It is unrolled, and does
+// not stop at the first such bit, since that branch would be mispredicted. The compiler
+// cannot see that locate stays inside the block, and its checks would double the time.
+func missing(b *block, x uint32, layer, used *[lanes]uint32) uint32 {
+	in := func(lane uint) uint32 {
+		offset, bit := locate(x, layer[lane], lane)
+		return used[lane] &^ (le.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(b), offset))[:]) >> bit)
 	}
-	return count
+	return in(0) | in(1) | in(2) | in(3) | in(4) | in(5) | in(6) | in(7)
 }
 
+// insertGeneric follows the definition step by step.
 func insertGeneric(t *table, hash uint64) {
-	b := t.block(hash)
-	for j := range uint32(t.k) {
-		offset, bit := locate(uint32(hash), j)
-		binary.LittleEndian.PutUint32(b[offset:], binary.LittleEndian.Uint32(b[offset:])|1<<bit)
+	b, x := t.block(hash), uint32(hash)
+	for j := range uint(t.k) {
+		lane := (uint(x) + j) % lanes
+		offset, bit := locate(x, salts[j&lanes|lane], lane)
+		b[offset+bit/8] |= 1 << (bit % 8)
 	}
+}
+
+// prefetchGeneric loads a byte of each block. The loads do not depend on each other, so their misses overlap.
+func prefetchGeneric(t *table, hashes []uint64) {
+	var sum byte
+	for _, hash := range hashes {
+		sum += t.block(hash)[0]
+	}
+	runtime.KeepAlive(sum)
 }

@@ -2,7 +2,6 @@ package blocked
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 )
 
@@ -75,7 +74,7 @@ func (f *Filter) Intersect(other Source) error {
 		return err
 	}
 	for i := 0; i < len(f.data); i += 8 {
-		native.PutUint64(f.data[i:], native.Uint64(f.data[i:])&native.Uint64(g.data[i:]))
+		le.PutUint64(f.data[i:], le.Uint64(f.data[i:])&le.Uint64(g.data[i:]))
 	}
 	return nil
 }
@@ -138,12 +137,19 @@ func smallDivisors(n uint64) []uint64 {
 	return divisors
 }
 
-// Bitwise operations do not depend on byte order.
-var native = binary.NativeEndian
-
 // orBlocks ORs the start of src into dst, which is whole blocks.
 func orBlocks(dst, src []byte) {
-	for i := 0; i < len(dst); i += 8 {
-		native.PutUint64(dst[i:], native.Uint64(dst[i:])|native.Uint64(src[i:]))
+	for i := 0; i < len(dst); i += blockBytes {
+		d, s := (*block)(dst[i:i+blockBytes]), (*block)(src[i:i+blockBytes])
+		or := func(at int) { le.PutUint64(d[at:], le.Uint64(d[at:])|le.Uint64(s[at:])) }
+		// Unrolled, this keeps up with memory.
+		or(0)
+		or(8)
+		or(16)
+		or(24)
+		or(32)
+		or(40)
+		or(48)
+		or(56)
 	}
 }

@@ -3,7 +3,8 @@
 package blocked
 
 // The assembly kernels. Each works on one block per hash, at any alignment.
-// Each pointer is to n elements, and n is at least 1.
+// Each pointer is to n elements, and n is at least 1. In a run, n is a multiple
+// of runUnit, and ahead may be nil.
 
 //go:noescape
 func probeSIMD(t *table, hash uint64) bool
@@ -19,3 +20,6 @@ func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
 
 //go:noescape
 func insertRunSIMD(t *table, hashes, ahead *uint64, n int)
+
+//go:noescape
+func surveySIMD(sums *laneSums, data *byte, n, k int)

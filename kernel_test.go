@@ -8,14 +8,15 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/blocked/blocked/internal/cpu"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/model"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
-// kernels returns the values of useSIMD that this build and CPU can run.
+// kernels returns the values of cpu.UseSIMD that this build and CPU can run.
 func kernels() []bool {
-	if cpuHasKernel() {
+	if cpu.HasSIMD() {
 		return []bool{false, true}
 	}
 	return []bool{false}
@@ -23,8 +24,8 @@ func kernels() []bool {
 
 // eachKernel runs test once with each kernel. Such tests must not be parallel.
 func eachKernel(t *testing.T, test func(t *testing.T)) {
-	defer func(was bool) { useSIMD = was }(useSIMD)
-	for _, useSIMD = range kernels() {
+	defer func(was bool) { cpu.UseSIMD = was }(cpu.UseSIMD)
+	for _, cpu.UseSIMD = range kernels() {
 		t.Run(Kernel(), test)
 	}
 }
@@ -33,8 +34,8 @@ func eachKernel(t *testing.T, test func(t *testing.T)) {
 func TestKernelInUse(t *testing.T) {
 	want := os.Getenv("BLOCKED_TEST_KERNEL")
 	if want == "" {
-		want = simdName
-		if !cpuHasKernel() || os.Getenv("BLOCKED_KERNEL") == "generic" {
+		want = cpu.SIMDName
+		if !cpu.HasSIMD() || os.Getenv("BLOCKED_KERNEL") == "generic" {
 			want = "generic"
 		}
 	}
@@ -120,6 +121,11 @@ func compareKernel(plan Plan, n int, blocks, in, out fence) error {
 	f.Clear()
 	if f.AddHashBatch(in.hashes(added)); !bytes.Equal(f.data, want.data) {
 		return fmt.Errorf("AddHashBatch sets other bits")
+	}
+
+	set, pass := f.survey()
+	if wantSet, wantPass := want.survey(); set != wantSet || pass != wantPass {
+		return fmt.Errorf("survey gives %d, %g for %d, %g", set, pass, wantSet, wantPass)
 	}
 
 	// The filter is about three quarters full, so many absent keys fail on just one bit.

@@ -22,7 +22,17 @@ func newCore(plan Plan, hasher keyhash.Hasher, metadata container.Metadata, data
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
 // ContainsString is Contains for a string.
-func (f *core) ContainsString(key string) bool { return f.contains(f.hasher.String(key)) }
+func (f *core) ContainsString(key string) bool {
+	// The usual case is spelled out, because each further call would cost a tenth of the probe.
+	switch {
+	case !f.oneCall || !f.hasher.Plain():
+		return f.contains(f.hasher.String(key))
+	case keyhash.IsShort(key):
+		first, last := keyhash.Ends(key)
+		return probeSIMD(&f.table, keyhash.Short(first, last, len(key), f.hasher.Seed))
+	}
+	return probeSIMD(&f.table, f.hasher.XXH3(key))
+}
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.hasher.Uint64(key)) }

@@ -1,9 +1,9 @@
 package blocked
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Stats is the state of a filter at one moment. Every number in it is finite.
@@ -48,22 +48,47 @@ func (f *core) Stats() Stats {
 	}
 }
 
+// laneSums is what a kernel finds in a run of blocks.
+type laneSums struct {
+	set  [lanes]uint32  // the set bits in each lane
+	pass [lanes]float32 // summed over the blocks: the chance to pass, for a key that starts at each lane
+}
+
+// surveyRun is short enough for sums in float32 to keep five digits.
+const surveyRun = 256 * blockBytes
+
 // survey counts the set bits, and finds the chance that a random key passes one block.
 func (t *table) survey() (set uint64, pass float64) {
-	for data := t.data; len(data) > 0; data = data[blockBytes:] {
-		var share [lanes]float64
-		for lane := range share {
-			n := bits.OnesCount32(binary.LittleEndian.Uint32(data[4*lane:])) + bits.OnesCount32(binary.LittleEndian.Uint32(data[32+4*lane:]))
-			set += uint64(n)
-			share[lane] = float64(n) / 64
+	for run := range slices.Chunk(t.data, surveyRun) {
+		var sums laneSums
+		if t.simd {
+			surveySIMD(&sums, &run[0], len(run)/blockBytes, t.k)
+		} else {
+			sums = surveyGeneric(run, t.k)
 		}
-		for first := range lanes {
-			chance := 1.0
-			for j := range t.k {
-				chance *= share[(first+j)%lanes]
-			}
-			pass += chance
+		for lane := range lanes {
+			set += uint64(sums.set[lane])
+			pass += float64(sums.pass[lane])
 		}
 	}
 	return set, pass / float64(lanes*t.blocks)
+}
+
+func surveyGeneric(data []byte, k int) (sums laneSums) {
+	for ; len(data) > 0; data = data[blockBytes:] {
+		b := (*block)(data)
+		var share [lanes]float32
+		for lane := range share {
+			n := bits.OnesCount64(uint64(le.Uint32(b[4*lane:]))<<32 | uint64(le.Uint32(b[32+4*lane:])))
+			sums.set[lane] += uint32(n)
+			share[lane] = float32(n) / 64
+		}
+		for first, chance := range share {
+			for j := 1; j < k; j++ {
+				chance = float32(chance * share[(first+j)&(lanes-1)]) // the conversion forbids a fused add
+			}
+			sums.pass[first] += chance
+		}
+	}
+	return sums
 }

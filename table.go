@@ -1,20 +1,16 @@
 package blocked
 
 import (
-	"os"
-
+	"github.com/blocked/blocked/internal/cpu"
 	"github.com/blocked/blocked/internal/keyhash"
 )
-
-// useSIMD says whether new tables take the assembly kernel. Only tests change it.
-var useSIMD = cpuHasKernel() && os.Getenv("BLOCKED_KERNEL") != "generic"
 
 // Kernel names the code that probes and adds: "avx2", "neon" or "generic".
 // BLOCKED_KERNEL=generic in the environment, the build tag purego, or the race
 // detector, which cannot see into assembly, selects the last. All give the same results.
 func Kernel() string {
-	if useSIMD {
-		return simdName
+	if cpu.UseSIMD {
+		return cpu.SIMDName
 	}
 	return "generic"
 }
@@ -34,7 +30,7 @@ type table struct {
 func newTable(p Plan, data []byte) table {
 	return table{
 		data: data, blocks: p.Blocks, window: &windows[(p.K-1)%lanes], k: p.K, blocksPerKey: p.BlocksPerKey,
-		simd: useSIMD, oneCall: useSIMD && p.BlocksPerKey == 1,
+		simd: cpu.UseSIMD, oneCall: cpu.UseSIMD && p.BlocksPerKey == 1,
 	}
 }
 
@@ -79,32 +75,75 @@ func (t *table) add(hash uint64) {
 	}
 }
 
+// cachedBlocks is the size, 256 KiB, up to which a filter stays in L2, and prefetching only costs time.
+const cachedBlocks = 4096
+
+// runUnit is how many hashes a SIMD run takes at a time.
+const runUnit = 4
+
 // prefetch starts to load each hash's block.
 func (t *table) prefetch(hashes []uint64) {
-	if t.simd && len(hashes) > 0 {
+	switch {
+	case t.blocks <= cachedBlocks || len(hashes) == 0:
+	case t.simd:
 		prefetchSIMD(t, &hashes[0], len(hashes))
+	default:
+		prefetchGeneric(t, hashes)
 	}
 }
 
-// probeRun tests one block for each of hashes, which is not empty, and prefetches one for each of ahead.
-func (t *table) probeRun(hashes, ahead []uint64, found []bool) (count int) {
-	n := len(hashes)
-	ahead, found = ahead[:n], found[:n]
-	if t.simd {
-		return probeRunSIMD(t, &hashes[0], &ahead[0], &found[0], n)
+// toPrefetch is the argument ahead of a SIMD run of n hashes.
+func (t *table) toPrefetch(ahead []uint64, n int) *uint64 {
+	if len(ahead) < n || t.blocks <= cachedBlocks {
+		return nil
 	}
-	return probeRunGeneric(t, hashes, found)
+	return &ahead[0]
+}
+
+// probeRun tests one block for each of hashes. Meanwhile it prefetches for as many of ahead, unless that is nil.
+func (t *table) probeRun(hashes, ahead []uint64, found []bool) (count int) {
+	found = found[:len(hashes)]
+	if !t.simd {
+		for i, hash := range hashes {
+			t.prefetchEvery(i, ahead)
+			found[i] = probeGeneric(t, hash)
+			count += oneIf(found[i])
+		}
+		return count
+	}
+	n := len(hashes) &^ (runUnit - 1)
+	if n > 0 {
+		count = probeRunSIMD(t, &hashes[0], t.toPrefetch(ahead, n), &found[0], n)
+	}
+	for i := n; i < len(hashes); i++ {
+		found[i] = probeSIMD(t, hashes[i])
+		count += oneIf(found[i])
+	}
+	return count
 }
 
 // insertRun is probeRun for adding.
 func (t *table) insertRun(hashes, ahead []uint64) {
-	n := len(hashes)
-	ahead = ahead[:n]
-	if t.simd {
-		insertRunSIMD(t, &hashes[0], &ahead[0], n)
+	if !t.simd {
+		for i, hash := range hashes {
+			t.prefetchEvery(i, ahead)
+			insertGeneric(t, hash)
+		}
 		return
 	}
-	for _, hash := range hashes {
-		insertGeneric(t, hash)
+	n := len(hashes) &^ (runUnit - 1)
+	if n > 0 {
+		insertRunSIMD(t, &hashes[0], t.toPrefetch(ahead, n), n)
+	}
+	for _, hash := range hashes[n:] {
+		insertSIMD(t, hash)
+	}
+}
+
+// prefetchEvery prefetches in bursts, since Go's stand-in for a prefetch waits once for each burst.
+func (t *table) prefetchEvery(i int, ahead []uint64) {
+	const burst = 32
+	if i%burst == 0 && i < len(ahead) {
+		t.prefetch(ahead[i:min(i+burst, len(ahead))])
 	}
 }

@@ -67,12 +67,18 @@ func (h *Hasher) String(key string) uint64 {
 
 // Uint64 hashes the 8 little-endian bytes of key.
 func (h *Hasher) Uint64(key uint64) uint64 {
+	if h.Plain() {
+		return integer(key, integerMask(h.Seed))
+	}
 	var b [8]byte
 	binary.LittleEndian.PutUint64(b[:], key)
 	return h.Bytes(b[:])
 }
 
-func (h *Hasher) exact(key string) uint64 { return xxh3.HashStringSeed(key, h.Seed) }
+// XXH3 is String for a Plain hasher, and is inlined.
+func (h *Hasher) XXH3(key string) uint64 { return xxh3.HashStringSeed(key, h.Seed) }
+
+func (h *Hasher) exact(key string) uint64 { return h.XXH3(key) }
 
 // Remix derives a further hash from h. It is a bijection, so distinct hashes stay distinct.
 // The multiplier is 2^64 divided by the golden ratio.
@@ -80,6 +86,13 @@ func Remix(h uint64) uint64 {
 	h ^= h >> 32
 	h *= 0x9e3779b97f4a7c15
 	return h ^ h>>32
+}
+
+// RemixAll applies Remix to each hash.
+func RemixAll(hashes []uint64) {
+	for i, h := range hashes {
+		hashes[i] = Remix(h)
+	}
 }
 
 // AsString views b as a string, without a copy, so that one code path serves

@@ -78,7 +78,7 @@ func TestPipelineYieldsEveryHashInOrder(t *testing.T) {
 			prefetched := slices.Clone(p.Start(&h, &keys))
 			for len(got) < keys.Len() {
 				ready, ahead := p.Next(&h, &keys, len(got))
-				if len(ready) == 0 || len(ahead) != len(ready) {
+				if len(ready) == 0 || ahead != nil && len(ahead) != len(ready) {
 					t.Fatalf("kind %d, %d keys: %d ready and %d ahead", kind, n, len(ready), len(ahead))
 				}
 				got, prefetched = append(got, ready...), append(prefetched, ahead...)

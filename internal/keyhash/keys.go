@@ -1,6 +1,9 @@
 package keyhash
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+)
 
 // Keys is a batch of keys of one type: at most one field is set. It lets one
 // batch loop serve every key type with direct calls, so the keys do not escape.
@@ -29,19 +32,50 @@ func (h *Hasher) Fill(buf []uint64, keys *Keys, from int) []uint64 {
 	buf = buf[:min(len(buf), keys.Len()-from)]
 	switch {
 	case keys.Bytes != nil:
-		for i, key := range keys.Bytes[from:][:len(buf)] {
-			buf[i] = h.Bytes(key)
-		}
+		fillText(h, buf, keys.Bytes[from:])
 	case keys.Strings != nil:
-		for i, key := range keys.Strings[from:][:len(buf)] {
-			buf[i] = h.String(key)
-		}
+		fillText(h, buf, keys.Strings[from:])
 	case keys.Uint64s != nil:
-		for i, key := range keys.Uint64s[from:][:len(buf)] {
-			buf[i] = h.Uint64(key)
-		}
+		h.fillIntegers(buf, keys.Uint64s[from:])
 	default:
 		copy(buf, keys.Hashes[from:])
 	}
 	return buf
+}
+
+func fillText[K []byte | string](h *Hasher, buf []uint64, keys []K) {
+	keys = keys[:len(buf)]
+	if !h.Plain() {
+		for i := range keys {
+			buf[i] = h.String(text(&keys[i]))
+		}
+		return
+	}
+	for i := 0; i < len(keys); i++ {
+		// With no call in it, this loop keeps its variables in registers.
+		for seed := h.Seed; i < len(keys) && IsShort(text(&keys[i])); i++ {
+			first, last := Ends(text(&keys[i]))
+			buf[i] = Short(first, last, len(keys[i]), seed)
+		}
+		if i < len(keys) {
+			buf[i] = h.XXH3(text(&keys[i]))
+		}
+	}
+}
+
+// text is AsString for either type of key. A slice starts with the two words of a string.
+func text[K []byte | string](key *K) string { return *(*string)(unsafe.Pointer(key)) }
+
+func (h *Hasher) fillIntegers(buf, keys []uint64) {
+	keys = keys[:len(buf)]
+	if !h.Plain() {
+		for i, key := range keys {
+			buf[i] = h.Uint64(key)
+		}
+		return
+	}
+	mask := integerMask(h.Seed)
+	for i, key := range keys {
+		buf[i] = integer(key, mask)
+	}
 }

@@ -27,13 +27,13 @@ func (p *Pipeline) Start(h *Hasher, keys *Keys) []uint64 {
 }
 
 // Next returns the hashes of the next keys, from index at, and as many hashes
-// to prefetch. Near the end of the batch the latter are repeats or stale.
+// to prefetch. Near the end of the batch the latter are stale, and then nil.
 func (p *Pipeline) Next(h *Hasher, keys *Keys, at int) (ready, ahead []uint64) {
 	const size = uint(len(p.ring))
 	left := keys.Len() - at
 	ready = p.ring[uint(at)%size:][:min(step, left)]
 	if left <= Lookahead {
-		return ready, ready
+		return ready, nil
 	}
 	ahead = p.ring[uint(at+Lookahead)%size:][:step]
 	h.Fill(ahead, keys, at+Lookahead)

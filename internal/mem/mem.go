@@ -18,13 +18,15 @@ const checkFrom = 16 << 20
 // heapSlack is what the Go runtime may reserve beyond an allocation: one arena.
 const heapSlack = 64 << 20
 
-// Alloc returns size zero bytes on the Go heap, aligned to Line.
+// Alloc returns size zero bytes on the Go heap, aligned to Line, and on huge pages where they help.
 // The runtime kills the process when it cannot get memory, so Alloc first checks that it can.
 func Alloc(size uint64) ([]byte, error) {
 	if err := Check(size); err != nil {
 		return nil, err
 	}
-	return Aligned(int(size)), nil
+	b := Aligned(int(size))
+	adviseHuge(b)
+	return b, nil
 }
 
 // Check returns an error if this process cannot have size bytes more.
@@ -44,7 +46,7 @@ func Check(size uint64) error {
 	return nil
 }
 
-// Aligned is Alloc without the check, for sizes that are known to fit.
+// Aligned is Alloc without the check and the huge pages, for sizes that are known to fit.
 func Aligned(size int) []byte {
 	buf := make([]byte, size+Line-1)
 	skip := int(-address(buf) % Line)
