@@ -66,9 +66,10 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 #define LOW(block)  (base)(block*1)
 #define HIGH(block) 32(base)(block*1)
 
+// To L2, which can wait for more lines at once than L1 can.
 #define PREFETCH(hash) \
 	FIND_BLOCK(hash, block0) \
-	PREFETCHT0 LOW(block0)
+	PREFETCHT1 LOW(block0)
 
 // x = the hash's low half, in every lane; first = ^x mod 8, which places the window
 #define LOAD_KEY(hash) \

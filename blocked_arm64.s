@@ -19,6 +19,7 @@
 #define key    R9
 #define block  R10
 #define tmp    R11
+#define seven  R12
 
 // Vector registers go by number in the macros of neon_arm64.h, and by name in loads and stores.
 #define low_a    0
@@ -30,7 +31,7 @@
 #define window_b 5
 #define WINDOW   [V4.S4, V5.S4]
 #define x        6
-#define X        V6.S4
+#define X        F6
 #define miss     7
 #define MISS     F7
 #define miss_b   16
@@ -52,6 +53,7 @@
 	MOVD table_data(tab), base     \
 	MOVD table_blocks(tab), blocks \
 	MOVD table_window(tab), win    \
+	MOVD $7, seven                 \
 	MOVD $·salts(SB), tmp          \
 	VLD1 (tmp), SALTS              \
 	MOVW $constant, tmp            \
@@ -76,19 +78,17 @@
 	FIND_BLOCK          \
 	PRFM   (block), PLDL1KEEP
 
-// x = the hash's low half, in every lane; the window starts at word ^x mod 8
-#define LOAD_KEY \
+// The window starts at word ^x mod 8
+#define LOAD_BLOCK \
 	FIND_BLOCK            \
-	VDUP key, X           \
-	MVN  key, tmp         \
-	AND  $7, tmp          \
+	BIC  key, seven, tmp  \
 	ADD  tmp<<2, win, tmp \
 	VLD1 (tmp), WINDOW    \
 	VLD1 (block), BLOCK
 
 // p = x × salt; dst = lanes << (p>>26 mod 32), less the bits of (p>>31 ? high : low)
 #define MISSING(salts, lanes, low, high, dst) \
-	MUL4(x, salts, bit)    \
+	MUL4(salts, x, bit)    \
 	CMLT4(bit, word)       \
 	BSL4(high, low, word)  \
 	USHR26(bit, bit)       \
@@ -105,13 +105,13 @@
 	CSET  EQ, tmp
 
 #define PROBE_ONE_LAYER \
-	LOAD_KEY                                           \
+	LOAD_BLOCK                                         \
 	MISSING(salts0_a, window_a, low_a, high_a, miss)   \
 	MISSING(salts0_b, window_b, low_b, high_b, miss_b) \
 	VERDICT
 
 #define PROBE_TWO_LAYERS \
-	LOAD_KEY                                           \
+	LOAD_BLOCK                                         \
 	MISSING(salts0_a, ones, low_a, high_a, miss)       \
 	MISSING(salts0_b, ones, low_b, high_b, miss_b)     \
 	MISSING(salts1_a, window_a, low_a, high_a, miss_1) \
@@ -122,7 +122,7 @@
 
 // b = x × salt >> 26; low |= lanes << b; high |= lanes << (b xor 32)
 #define SET_BITS(salts, lanes, low, high) \
-	MUL4(x, salts, bit)     \
+	MUL4(salts, x, bit)     \
 	USHR26(bit, bit)        \
 	USHL4(lanes, bit, word) \
 	ORR4(low, word, low)    \
@@ -131,41 +131,48 @@
 	ORR4(high, word, high)
 
 #define INSERT_ONE_LAYER \
-	LOAD_KEY                                    \
+	LOAD_BLOCK                                  \
 	SET_BITS(salts0_a, window_a, low_a, high_a) \
 	SET_BITS(salts0_b, window_b, low_b, high_b) \
 	VST1 BLOCK, (block)
 
 #define INSERT_TWO_LAYERS \
-	LOAD_KEY                                    \
+	LOAD_BLOCK                                  \
 	SET_BITS(salts0_a, ones, low_a, high_a)     \
 	SET_BITS(salts0_b, ones, low_b, high_b)     \
 	SET_BITS(salts1_a, window_a, low_a, high_a) \
 	SET_BITS(salts1_b, window_b, low_b, high_b) \
 	VST1 BLOCK, (block)
 
-#define PROBE_RUN(loop, PROBE) \
-loop:                    \
+// x, the hash's low half, is loaded again: a move from key would take a turn in a vector pipe.
+#define NEXT_KEY(skip) \
+	CBZ    later, skip   \
 	PREFETCH_NEXT(later) \
-	MOVD.P 8(keys), key  \
-	PROBE                \
-	MOVB.P tmp, 1(out)   \
-	ADD    tmp, count    \
-	SUBS   $1, left      \
+skip:                    \
+	FMOVS  (keys), X     \
+	MOVD.P 8(keys), key
+
+#define PROBE_RUN(loop, skip, PROBE) \
+loop:                  \
+	NEXT_KEY(skip)     \
+	PROBE              \
+	MOVB.P tmp, 1(out) \
+	ADD    tmp, count  \
+	SUBS   $1, left    \
 	BNE    loop
 
-#define INSERT_RUN(loop, INSERT) \
-loop:                    \
-	PREFETCH_NEXT(later) \
-	MOVD.P 8(keys), key  \
-	INSERT               \
-	SUBS   $1, left      \
-	BNE    loop
+#define INSERT_RUN(loop, skip, INSERT) \
+loop:              \
+	NEXT_KEY(skip) \
+	INSERT         \
+	SUBS $1, left  \
+	BNE  loop
 
 // func probeSIMD(t *table, hash uint64) bool
 TEXT ·probeSIMD(SB), NOSPLIT, $0-17
 	MOVD t+0(FP), tab
 	MOVD hash+8(FP), key
+	FMOVD hash+8(FP), X
 	LOAD_TABLE(31)
 	IF_TWO_LAYERS(two_layers)
 	PROBE_ONE_LAYER
@@ -182,6 +189,7 @@ two_layers:
 TEXT ·insertSIMD(SB), NOSPLIT, $0-16
 	MOVD t+0(FP), tab
 	MOVD hash+8(FP), key
+	FMOVD hash+8(FP), X
 	LOAD_TABLE(32)
 	IF_TWO_LAYERS(two_layers)
 	INSERT_ONE_LAYER
@@ -216,13 +224,13 @@ TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
 	MOVD ZR, count
 	LOAD_TABLE(31)
 	IF_TWO_LAYERS(two_layers)
-	PROBE_RUN(loop1, PROBE_ONE_LAYER)
+	PROBE_RUN(loop1, skip1, PROBE_ONE_LAYER)
 	MOVD count, ret+40(FP)
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	PROBE_RUN(loop2, PROBE_TWO_LAYERS)
+	PROBE_RUN(loop2, skip2, PROBE_TWO_LAYERS)
 	MOVD count, ret+40(FP)
 	RET
 
@@ -234,10 +242,10 @@ TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
 	MOVD n+24(FP), left
 	LOAD_TABLE(32)
 	IF_TWO_LAYERS(two_layers)
-	INSERT_RUN(loop1, INSERT_ONE_LAYER)
+	INSERT_RUN(loop1, skip1, INSERT_ONE_LAYER)
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_RUN(loop2, INSERT_TWO_LAYERS)
+	INSERT_RUN(loop2, skip2, INSERT_TWO_LAYERS)
 	RET

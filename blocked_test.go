@@ -69,7 +69,7 @@ func TestEveryKeyTypeAgrees(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		for name, opts := range optionSets() {
 			for _, n := range []int{0, 1, 15, 64, 65, 81, 1300} {
-				want := testkit.Must(New(1000, 0.05, opts...))
+				want := testkit.Must(New(uint64(1000+n%2*500_000), 0.05, opts...)) // odd batches are prefetched
 				keys := formsOf(&want.core, testkit.Hashes(1, n))
 				each(keys.bytes, want.Add)
 				checkAdds(t, name, want, keys)
@@ -120,6 +120,25 @@ func checkProbes(t *testing.T, name string, f *core, keys keyForms, atLeast int)
 			t.Errorf("%s: %s counts %d of %d, or wrote past the batch", name, method, count, want)
 		}
 	}
+}
+
+// Keys of 9 to 16 bytes have a path of their own.
+func TestEveryKeyLengthAgrees(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		for name, opts := range optionSets() {
+			single, keys := testkit.Must(New(1000, 1e-6, opts...)), [][]byte{}
+			for n := range 300 {
+				key := bytes.Repeat([]byte{byte(n), 'K', byte(3 * n)}, 100)[:n%100]
+				if single.Add(key); !single.Contains(key) || !single.ContainsHash(single.Hash(key)) {
+					t.Fatalf("%s: a key of %d bytes is absent", name, len(key))
+				}
+				keys = append(keys, key)
+			}
+			if !single.Equal(filled(1000, 1e-6, keys, opts...)) {
+				t.Errorf("%s: Add and AddBatch set different bits", name)
+			}
+		}
+	})
 }
 
 func TestTestAndAdd(t *testing.T) {

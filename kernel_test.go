@@ -83,6 +83,19 @@ func batchLengths() (lengths []int) {
 	return lengths
 }
 
+// Only a filter past cachedBlocks makes the kernels read the hashes ahead.
+func TestKernelsMatchGenericWhilePrefetching(t *testing.T) {
+	blocks, in, out := guarded(t, 1<<19), guarded(t, 1<<16), guarded(t, 1<<16)
+	eachKernel(t, func(t *testing.T) {
+		for i, n := range batchLengths() {
+			plan := Plan{Blocks: cachedBlocks + 1, K: 1 + i%model.MaxK, BlocksPerKey: 1 + oneIf(i%5 == 0)}
+			if err := compareKernel(plan, n, fence{blocks, true}, fence{in, true}, fence{out, true}); err != nil {
+				t.Fatalf("%+v, %d keys: %v", plan, n, err)
+			}
+		}
+	})
+}
+
 func TestKernelsMatchGeneric(t *testing.T) {
 	areas := [3][]byte{guarded(t, 1<<16), guarded(t, 1<<16), guarded(t, 1<<16)}
 	eachKernel(t, func(t *testing.T) {

@@ -1,7 +1,7 @@
 // The assembler lacks most of these instructions, so all vector arithmetic is
 // encoded here, with the destination last. A name ends in its number of lanes.
 #define OP3(code, n, m, d) WORD $((code) | (m)<<16 | (n)<<5 | (d))
-#define MUL4(n, m, d)   OP3(0x4ea09c00, n, m, d)
+#define MUL4(n, m, d)   OP3(0x4f808000, n, m, d) // each lane of n, times lane 0 of m
 #define USHL4(n, m, d)  OP3(0x6ea04400, n, m, d) // n << m; 0 if m > 31
 #define UMAXP4(n, m, d) OP3(0x6ea0a400, n, m, d) // the greater of each pair
 #define AND4(n, m, d)   OP3(0x4e201c00, n, m, d)

@@ -5,7 +5,7 @@ const (
 	Lookahead = 64
 	// step is how many keys are hashed between two kernel calls. A short burst of
 	// prefetches fits the CPU's miss buffers, so the next hashes run while it is in flight.
-	step = 16
+	step = 32
 )
 
 // Pipeline hashes a batch Lookahead keys ahead of its consumer:

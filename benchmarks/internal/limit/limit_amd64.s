@@ -27,7 +27,7 @@ TEXT ·prefetch(SB), NOSPLIT, $0-48
 
 loop:
 	FIND_LINE((keys)(left*8))
-	PREFETCHT0 (base)(line*1)
+	PREFETCHT1 (base)(line*1)
 	INCQ left
 	JNZ  loop
 	RET
@@ -44,7 +44,7 @@ TEXT ·run(SB), NOSPLIT, $0-80
 
 loop:
 	FIND_LINE((later)(left*8))
-	PREFETCHT0 (base)(line*1)
+	PREFETCHT1 (base)(line*1)
 	FIND_LINE((keys)(left*8))
 	ADDQ (base)(line*1), sum
 	INCQ left
