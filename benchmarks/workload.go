@@ -22,8 +22,8 @@ func sizes(r *harness.Run) []size {
 	small, large := size{"1e5 keys (L2)", 1e5, 1 << 14, 151}, harness.Pick(r, 0, 1<<20, 1<<21)
 	return harness.Pick(r,
 		[]size{{"2e4 keys", 2e4, 1 << 12, 1}},
-		[]size{small, {"1e7 keys (L3)", 1e7, large, 21}},
-		[]size{small, {"1e7 keys (L3)", 1e7, large, 21}, {"2e8 keys (DRAM)", 2e8, large, 15}})
+		[]size{small, {"1e7 keys (L3)", 1e7, large, 17}},
+		[]size{small, {"1e7 keys (L3)", 1e7, large, 17}, {"2e8 keys (DRAM)", 2e8, large, 11}})
 }
 
 // workload collects the cases of one size.
