@@ -117,6 +117,40 @@ func (f *core) addStaged(keys *keyhash.Keys) {
 	}
 }
 
+// eachAbsent probes the keys, and calls visit, in order and with their blocks in cache, for those that
+// were absent. visit says whether the key is there by now: an earlier key of the batch may be the same.
+// found, unless it is nil, gets the answers, and the result counts those that are true.
+func (f *core) eachAbsent(keys *keyhash.Keys, found []bool, visit func(hash uint64) bool) (count int) {
+	const stage = stageLen / 2 // all of a stage's blocks should stay in L1
+	var (
+		buf, later [stage]uint64
+		answers    [stage]bool
+		absent     [stage]uint8
+	)
+	f.live()
+	for at, n := 0, keys.Len(); at < n; at += stage {
+		hashes := f.hasher.Fill(buf[:], keys, at)
+		count += f.containsKeys(&keyhash.Keys{Hashes: hashes}, answers[:])
+		missing := 0
+		for i, hash := range hashes {
+			absent[missing%stage], later[missing%stage] = uint8(i), hash
+			missing += oneIf(!answers[i%stage])
+		}
+		for range f.blocksPerKey - 1 {
+			keyhash.RemixAll(later[:missing])
+			f.prefetch(later[:missing])
+		}
+		for _, i := range absent[:missing] {
+			answers[i] = visit(buf[i])
+			count += oneIf(answers[i])
+		}
+		if found != nil {
+			copy(found[at:], answers[:len(hashes)])
+		}
+	}
+	return count
+}
+
 func oneIf(b bool) int {
 	if b {
 		return 1

@@ -12,7 +12,7 @@ import (
 // Filter is a blocked Bloom filter in memory.
 //
 // Any number of goroutines may probe it at once, but a method that changes it
-// must not overlap with any other call. The zero Filter is good only as the
+// must not overlap with any other call; [Concurrent] lifts that. The zero Filter is good only as the
 // receiver of [Filter.ReadFrom] or [Filter.UnmarshalBinary].
 type Filter struct {
 	core
@@ -109,6 +109,31 @@ func (f *Filter) TestAndAddHash(hash uint64) bool {
 	}
 	f.add(hash)
 	return false
+}
+
+// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true.
+// So of equal keys in one batch, at most the first is new. It panics if found is shorter than keys.
+func (f *Filter) TestAndAddBatch(keys [][]byte, found []bool) int {
+	return f.testAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
+}
+
+// TestAndAddStringBatch is [Filter.TestAndAddBatch] for strings.
+func (f *Filter) TestAndAddStringBatch(keys []string, found []bool) int {
+	return f.testAndAddKeys(&keyhash.Keys{Strings: keys}, found)
+}
+
+// TestAndAddUint64Batch is [Filter.TestAndAddBatch] for integers.
+func (f *Filter) TestAndAddUint64Batch(keys []uint64, found []bool) int {
+	return f.testAndAddKeys(&keyhash.Keys{Uint64s: keys}, found)
+}
+
+// TestAndAddHashBatch is [Filter.TestAndAddBatch] for ready hashes.
+func (f *Filter) TestAndAddHashBatch(hashes []uint64, found []bool) int {
+	return f.testAndAddKeys(&keyhash.Keys{Hashes: hashes}, found)
+}
+
+func (f *Filter) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
+	return f.eachAbsent(keys, keys.Answers(found), f.TestAndAddHash)
 }
 
 // Clear removes every key. It keeps the size, the options and the metadata.

@@ -67,6 +67,12 @@ func locate(x, salt uint32, lane uint) (offset, bit uint) {
 	return b&32 + 4*lane, b % 32
 }
 
+// step locates bit number j of the key x.
+func step(x uint32, j uint) (offset, bit uint) {
+	lane := (uint(x) + j) % lanes
+	return locate(x, salts[j&lanes|lane], lane)
+}
+
 // allLanes is the window of a layer that is not the last.
 var allLanes = [lanes]uint32{1, 1, 1, 1, 1, 1, 1, 1}
 
@@ -77,6 +83,11 @@ func (t *table) lastLayer(x uint32) (layer, used *[lanes]uint32) {
 
 func probeGeneric(t *table, hash uint64) bool {
 	b, x := t.block(hash), uint32(hash)
+	if t.shared {
+		var steady block
+		copyShared(steady[:], b[:])
+		b = &steady
+	}
 	layer, used := t.lastLayer(x)
 	miss := missing(b, x, layer, used)
 	if t.k > lanes {
@@ -100,8 +111,7 @@ func missing(b *block, x uint32, layer, used *[lanes]uint32) uint32 {
 func insertGeneric(t *table, hash uint64) {
 	b, x := t.block(hash), uint32(hash)
 	for j := range uint(t.k) {
-		lane := (uint(x) + j) % lanes
-		offset, bit := locate(x, salts[j&lanes|lane], lane)
+		offset, bit := step(x, j)
 		b[offset+bit/8] |= 1 << (bit % 8)
 	}
 }

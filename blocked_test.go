@@ -38,6 +38,7 @@ func optionSets() map[string][]Option {
 		"default":     nil,
 		"seed":        {WithSeed(math.MaxUint64 - 7)},
 		"ignore case": {WithIgnoreCase()},
+		"secret":      {WithSecret([16]byte{1, 2}), WithSeed(3), WithIgnoreCase()},
 		"3 blocks":    {WithBlocksPerKey(3)},
 	}
 }
@@ -166,6 +167,8 @@ func TestNothingAllocates(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		for name, opts := range optionSets() {
 			f := testkit.Must(New(1000, 0.001, opts...))
+			c := testkit.Must(NewConcurrent(1000, 0.001, opts...))
+			group, tableFilter := testkit.Must(NewGroup(f, c)), buildTable(10, nil)
 			// Arguments made inside the function would be allocated if they escaped.
 			if n := testing.AllocsPerRun(10, func() {
 				var found [2]bool
@@ -178,6 +181,13 @@ func TestNothingAllocates(t *testing.T) {
 				f.AddUint64Batch([]uint64{1})
 				f.AddHashBatch([]uint64{1})
 				f.TestAndAdd(key)
+				f.TestAndAddBatch([][]byte{key, key}, found[:])
+				c.Add(key)
+				c.AddBatch([][]byte{key})
+				c.TestAndAddStringBatch([]string{text}, found[:])
+				c.Contains(key)
+				group.Contains(key, found[:])
+				TableContains(tableFilter, key)
 				f.Contains(key)
 				f.ContainsUint64(1)
 				f.ContainsBatch([][]byte{key, key}, found[:])

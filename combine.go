@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Source is a filter that can be read: a *[Filter] or a *[Mapped].
+// Source is a filter that can be read: a *[Filter], a *[Concurrent] or a *[Mapped].
 // Only this package's types implement it.
 type Source interface {
 	source() *core
@@ -60,7 +60,7 @@ func (f *core) operand(other Source) (*core, error) {
 func (f *Filter) Union(other Source) error {
 	g, err := f.operand(other)
 	if err == nil {
-		orBlocks(f.data, g.data)
+		g.eachRun(func(at int, run []byte) { orBlocks(f.data[at:][:len(run)], run) })
 	}
 	return err
 }
@@ -73,9 +73,11 @@ func (f *Filter) Intersect(other Source) error {
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(f.data); i += 8 {
-		le.PutUint64(f.data[i:], le.Uint64(f.data[i:])&le.Uint64(g.data[i:]))
-	}
+	g.eachRun(func(at int, run []byte) {
+		for i, into := 0, f.data[at:]; i < len(run); i += 8 {
+			le.PutUint64(into[i:], le.Uint64(into[i:])&le.Uint64(run[i:]))
+		}
+	})
 	return nil
 }
 
@@ -83,7 +85,12 @@ func (f *Filter) Intersect(other Source) error {
 // answer for every key. Capacity, target rate and metadata are not compared.
 func (f *core) Equal(other Source) bool {
 	g, err := f.matching(other)
-	return err == nil && bytes.Equal(f.data, g.data)
+	equal := err == nil
+	var ours, theirs []byte
+	for at := 0; equal && at < len(f.data); at += runBytes {
+		equal = bytes.Equal(f.steady(at, &ours), g.steady(at, &theirs))
+	}
+	return equal
 }
 
 // Clone returns a writable copy in memory.
@@ -93,7 +100,7 @@ func (f *core) Clone() (*Filter, error) {
 	}
 	clone, err := allocate(f.plan, f.hasher, f.metadata)
 	if err == nil {
-		copy(clone.data, f.data)
+		f.eachRun(func(at int, run []byte) { copy(clone.data[at:], run) })
 	}
 	return clone, err
 }
@@ -120,9 +127,11 @@ func (f *core) Shrink(divisor uint64) (*Filter, error) {
 		return nil, err
 	}
 	// A key's block is its hash scaled to the count, so block i becomes block i/divisor.
-	for i := range f.blocks {
-		orBlocks(small.data[i/divisor*blockBytes:][:blockBytes], f.data[i*blockBytes:])
-	}
+	f.eachRun(func(at int, run []byte) {
+		for i := uint64(at / blockBytes); len(run) > 0; i, run = i+1, run[blockBytes:] {
+			orBlocks(small.data[i/divisor*blockBytes:][:blockBytes], run)
+		}
+	})
 	return small, nil
 }
 

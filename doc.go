@@ -10,4 +10,6 @@
 //     batches. Batches are several times as fast on large filters. Neither allocates.
 //   - [Filter.WriteFile] saves a filter, [ReadFile] loads it, and [Open] and [View]
 //     probe a saved one in place.
+//   - For servers there are [Concurrent], [WithSecret], [Stats], [Canary], and package reload.
+//   - For storage engines there are [TableBuilder], [TableContains] and [Group].
 package blocked

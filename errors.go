@@ -21,4 +21,6 @@ var (
 	ErrUnsupported = errs.ErrUnsupported
 	// ErrKind reports a saved filter that belongs to another of this module's packages.
 	ErrKind = errs.ErrKind
+	// ErrSecret reports a secret that is wrong or missing, or one given for a filter that has none.
+	ErrSecret = errs.ErrSecret
 )

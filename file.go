@@ -40,7 +40,8 @@ func Read(r io.Reader, opts ...Option) (*Filter, error) {
 	})
 }
 
-// ReadFrom replaces f with the filter that [Read] loads from r. After an error f is unchanged.
+// ReadFrom replaces f with the filter that [Read] loads from r,
+// given f's secret if it has one. After an error f is unchanged.
 func (f *Filter) ReadFrom(r io.Reader) (n int64, err error) {
 	err = f.replace(func(decode container.Decode) error {
 		n, err = container.Read(r, container.Blocked, decode)
@@ -49,7 +50,8 @@ func (f *Filter) ReadFrom(r io.Reader) (n int64, err error) {
 	return n, err
 }
 
-// UnmarshalBinary replaces f with a verified copy of the filter in data. After an error f is unchanged.
+// UnmarshalBinary replaces f with a verified copy of the filter in data,
+// using f's secret if it has one. After an error f is unchanged.
 func (f *Filter) UnmarshalBinary(data []byte) error {
 	return f.replace(func(decode container.Decode) error {
 		return container.Unmarshal(data, container.Blocked, decode)
@@ -57,7 +59,7 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 }
 
 func (f *Filter) replace(read func(container.Decode) error) error {
-	loaded, err := load(nil, read)
+	loaded, err := load([]Option{f.hasher.SecretOption()}, read)
 	if err == nil {
 		*f = *loaded
 	}

@@ -3,6 +3,7 @@ module github.com/blocked/blocked
 go 1.24.0
 
 require (
+	github.com/dchest/siphash v1.2.3
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/spf13/cobra v1.10.2
 	github.com/zeebo/xxh3 v1.2.1

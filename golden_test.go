@@ -19,6 +19,7 @@ var goldenFiles = []struct {
 	{"v1/plain.blk", 0.01, nil, 47},
 	{"v1/two-layers.blk", 1e-4, []Option{WithSeed(42), WithIgnoreCase(), WithMetadata(map[string]string{"name": "golden", "é": ""})}, 0},
 	{"v1/three-blocks.blk", 0.01, []Option{WithBlocksPerKey(3)}, 160},
+	{"v1/secret.blk", 0.01, []Option{WithSecret(goldenSecret), WithSeed(7)}, 58},
 }
 
 func TestGoldenFiles(t *testing.T) {
@@ -26,7 +27,7 @@ func TestGoldenFiles(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		for _, golden := range goldenFiles {
 			data := testkit.Must(os.ReadFile(filepath.Join("testdata", golden.name)))
-			m := testkit.Must(Open(filepath.Join("testdata", golden.name)))
+			m := testkit.Must(Open(filepath.Join("testdata", golden.name), filled(0, 0.5, nil, golden.opts...).hasher.SecretOption()))
 			defer m.Close()
 			wantAll(t, m, keys)
 			if got := m.ContainsBatch(absent, make([]bool, len(absent))); got != golden.absent || m.Verify() != nil {

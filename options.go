@@ -18,7 +18,7 @@ func WithBlocksPerKey(n int) Option {
 }
 
 // WithSeed seeds the hash function; the default is 0. Filters with different
-// seeds have different false positives. A seed is no defence against chosen keys.
+// seeds have different false positives. A seed is no defence against chosen keys; [WithSecret] is.
 func WithSeed(seed uint64) Option {
 	return option.New(option.Seed, func(v *option.Values) { v.Seed = seed })
 }
@@ -26,6 +26,13 @@ func WithSeed(seed uint64) Option {
 // WithIgnoreCase makes A to Z equal to a to z in every key, including the
 // 8 bytes of a uint64 key. Other bytes are compared exactly.
 func WithIgnoreCase() Option { return option.New(option.IgnoreCase, nil) }
+
+// WithSecret hashes keys with SipHash-2-4 under the secret, so that outsiders cannot craft
+// false positives. Take the secret from crypto/rand. Hashing takes a few times as long.
+// A saved filter does not hold the secret, and every loader must be given it.
+func WithSecret(secret [16]byte) Option {
+	return option.New(option.Secret, func(v *option.Values) { v.Secret = secret })
+}
 
 // WithMetadata gives a new filter string pairs that are saved with it.
 // They must be UTF-8 and take at most 64 KiB, counting 8 bytes more for each pair.

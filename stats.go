@@ -3,10 +3,10 @@ package blocked
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
-// Stats is the state of a filter at one moment. Every number in it is finite.
+// Stats is the state of a filter at one moment. Every number in it is finite,
+// so it suits JSON and expvar.Func.
 type Stats struct {
 	// Bytes is the size of the blocks.
 	Bytes uint64 `json:"bytes"`
@@ -23,6 +23,9 @@ type Stats struct {
 	Count uint64 `json:"count"`
 	// Rate is the false-positive rate to expect now, worked out from the bits that are set.
 	Rate float64 `json:"rate"`
+	// OverCapacity is true when Count is past Capacity by more than the estimate's error.
+	// Every added key is still found, but TargetRate is no longer promised.
+	OverCapacity bool `json:"over_capacity"`
 	// Saturated is true when every bit is set. Count is then only a lower bound.
 	Saturated bool `json:"saturated"`
 }
@@ -37,29 +40,32 @@ func (f *core) Stats() Stats {
 	// A saturated filter is counted as if half a bit were still clear.
 	fill := min(float64(set), total-0.5) / total
 	count := math.Log1p(-fill) / math.Log1p(-distinct/total) / float64(f.blocksPerKey)
+	// The estimate's standard deviation, after Whang, Vander-Zanden and Taylor's linear counting.
+	throws := distinct * float64(f.blocksPerKey)
+	load := min(float64(f.plan.Capacity)*throws/total, 50)
+	deviation := math.Sqrt(total*(math.Expm1(load)-load)) / throws
+	saturated := set == f.blocks*blockBits
 
 	return Stats{
 		Bytes: f.plan.Bytes(), Blocks: f.blocks, K: f.k, BlocksPerKey: f.blocksPerKey,
 		Capacity: f.plan.Capacity, TargetRate: f.plan.Rate,
-		Fill:      float64(set) / total,
-		Count:     uint64(math.Round(count)),
-		Rate:      f.plan.shape().ObservedRate(pass, count),
-		Saturated: set == f.blocks*blockBits,
+		Fill:         float64(set) / total,
+		Count:        uint64(math.Round(count)),
+		Rate:         f.plan.shape().ObservedRate(pass, count),
+		Saturated:    saturated,
+		OverCapacity: saturated || count > float64(f.plan.Capacity)+5*deviation+0.5,
 	}
 }
 
-// laneSums is what a kernel finds in a run of blocks.
+// laneSums is what a kernel finds in a run of blocks, which is short enough for float32 to keep four digits.
 type laneSums struct {
 	set  [lanes]uint32  // the set bits in each lane
 	pass [lanes]float32 // summed over the blocks: the chance to pass, for a key that starts at each lane
 }
 
-// surveyRun is short enough for sums in float32 to keep five digits.
-const surveyRun = 256 * blockBytes
-
 // survey counts the set bits, and finds the chance that a random key passes one block.
 func (t *table) survey() (set uint64, pass float64) {
-	for run := range slices.Chunk(t.data, surveyRun) {
+	t.eachRun(func(_ int, run []byte) {
 		var sums laneSums
 		if t.simd {
 			surveySIMD(&sums, &run[0], len(run)/blockBytes, t.k)
@@ -70,7 +76,7 @@ func (t *table) survey() (set uint64, pass float64) {
 			set += uint64(sums.set[lane])
 			pass += float64(sums.pass[lane])
 		}
-	}
+	})
 	return set, pass / float64(lanes*t.blocks)
 }
 

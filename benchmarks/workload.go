@@ -11,9 +11,9 @@ import (
 
 // size is how many keys a filter holds, and how many are drawn to time it.
 type size struct {
-	name  string
-	keys  uint64
-	drawn int
+	name   string
+	keys   uint64
+	drawn  int
 	rounds int
 }
 

@@ -26,7 +26,8 @@ const (
 	// maxPayload keeps sums of lengths far from overflow.
 	maxPayload = 1 << 48
 
-	hashXXH3 = 1
+	hashXXH3    = 1
+	hashSipHash = 2
 
 	flagIgnoreCase = 1
 )
@@ -93,6 +94,10 @@ func (h *Header) encode() []byte {
 	le.PutUint16(b[atVersion:], Version)
 	le.PutUint16(b[atKind:], uint16(h.Kind))
 	le.PutUint16(b[atHash:], hashXXH3)
+	if h.Hashing.Keyed {
+		le.PutUint16(b[atHash:], hashSipHash)
+		le.PutUint64(b[atSecretCheck:], h.Hashing.SecretCheck)
+	}
 	if h.Hashing.IgnoreCase {
 		le.PutUint16(b[atFlags:], flagIgnoreCase)
 	}
@@ -154,13 +159,16 @@ func decodeFixed(b []byte) (Header, error) {
 
 func decodeHashing(b []byte) (keyhash.Spec, error) {
 	hash, flags := le.Uint16(b[atHash:]), le.Uint16(b[atFlags:])
-	spec := keyhash.Spec{Seed: le.Uint64(b[atSeed:]), IgnoreCase: flags&flagIgnoreCase != 0}
+	spec := keyhash.Spec{
+		Seed: le.Uint64(b[atSeed:]), IgnoreCase: flags&flagIgnoreCase != 0,
+		Keyed: hash == hashSipHash, SecretCheck: le.Uint64(b[atSecretCheck:]),
+	}
 	switch {
-	case hash != hashXXH3:
+	case hash != hashXXH3 && hash != hashSipHash:
 		return spec, fmt.Errorf("%w: unknown hash function %d", errs.ErrUnsupported, hash)
 	case flags&^flagIgnoreCase != 0:
 		return spec, fmt.Errorf("%w: unknown flags %#x", errs.ErrUnsupported, flags&^flagIgnoreCase)
-	case le.Uint64(b[atSecretCheck:]) != 0:
+	case spec.SecretCheck != 0 && !spec.Keyed:
 		return spec, Corrupt("a check value for a secret, in a filter without one")
 	}
 	return spec, nil

@@ -52,6 +52,9 @@ func Open(path string, kind Kind, v *option.Values, attach Attach) (Image, error
 		image.data, image.unmap, err = osfile.Map(f, info.Size())
 		return image, err
 	})
+	if err == nil && image.unmap != nil && v.OnMap != nil {
+		v.OnMap(image.data)
+	}
 	image.path = path
 	return image, withPath(path, err)
 }

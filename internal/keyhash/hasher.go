@@ -17,6 +17,9 @@ import (
 type Spec struct {
 	Seed       uint64
 	IgnoreCase bool
+	// Keyed is true for SipHash with a secret, which SecretCheck tells from others.
+	Keyed       bool
+	SecretCheck uint64
 }
 
 // Mismatch names the first difference from other, or returns nil.
@@ -24,6 +27,10 @@ func (s Spec) Mismatch(other Spec) error {
 	switch {
 	case s.Seed != other.Seed:
 		return fmt.Errorf("%w: seeds %d and %d", errs.ErrIncompatible, s.Seed, other.Seed)
+	case s.Keyed != other.Keyed:
+		return fmt.Errorf("%w: only one has a secret", errs.ErrIncompatible)
+	case s.SecretCheck != other.SecretCheck:
+		return fmt.Errorf("%w: their secrets differ", errs.ErrIncompatible)
 	case s.IgnoreCase != other.IgnoreCase:
 		return fmt.Errorf("%w: only one ignores letter case", errs.ErrIncompatible)
 	}
@@ -33,26 +40,40 @@ func (s Spec) Mismatch(other Spec) error {
 // Hasher hashes keys as its Spec says. The zero Hasher is XXH3-64 with seed 0.
 type Hasher struct {
 	Spec
+	secret secret
 }
 
 // New returns the Hasher that the options of a new filter ask for.
 func New(v *option.Values) Hasher {
-	return Hasher{Spec: Spec{Seed: v.Seed, IgnoreCase: v.Has(option.IgnoreCase)}}
+	h := Hasher{Spec: Spec{Seed: v.Seed, IgnoreCase: v.Has(option.IgnoreCase)}}
+	if v.Has(option.Secret) {
+		h.secret = newSecret(v.Secret)
+		h.Keyed, h.SecretCheck = true, h.secret.check()
+	}
+	return h
 }
 
 // Load returns the Hasher of a saved filter. Options that contradict the file are an error.
 func Load(saved Spec, v *option.Values) (Hasher, error) {
+	given := New(v)
 	switch {
+	case saved.Keyed && !given.Keyed && !v.Has(option.Keyless):
+		return Hasher{}, fmt.Errorf("%w: the filter was made with a secret, and none was given", errs.ErrSecret)
+	case given.Keyed && !saved.Keyed:
+		// Going on would leave the caller believing in a defence that is not there.
+		return Hasher{}, fmt.Errorf("%w: a secret was given, and the filter was made without one", errs.ErrSecret)
+	case given.Keyed && given.SecretCheck != saved.SecretCheck:
+		return Hasher{}, fmt.Errorf("%w: the filter was made with another secret", errs.ErrSecret)
 	case v.Has(option.Seed) && v.Seed != saved.Seed:
 		return Hasher{}, fmt.Errorf("%w: the file has seed %d, not %d", errs.ErrIncompatible, saved.Seed, v.Seed)
 	case v.Has(option.IgnoreCase) && !saved.IgnoreCase:
 		return Hasher{}, fmt.Errorf("%w: the file does not ignore letter case", errs.ErrIncompatible)
 	}
-	return Hasher{Spec: saved}, nil
+	return Hasher{saved, given.secret}, nil
 }
 
 // Plain reports whether a key's hash is XXH3-64 of its bytes with h.Seed.
-func (h *Hasher) Plain() bool { return !h.IgnoreCase }
+func (h *Hasher) Plain() bool { return !h.IgnoreCase && !h.Keyed }
 
 // Bytes hashes a key.
 func (h *Hasher) Bytes(key []byte) uint64 { return h.String(AsString(key)) }
@@ -78,7 +99,12 @@ func (h *Hasher) Uint64(key uint64) uint64 {
 // XXH3 is String for a Plain hasher, and is inlined.
 func (h *Hasher) XXH3(key string) uint64 { return xxh3.HashStringSeed(key, h.Seed) }
 
-func (h *Hasher) exact(key string) uint64 { return h.XXH3(key) }
+func (h *Hasher) exact(key string) uint64 {
+	if h.Keyed {
+		return h.keyed(key)
+	}
+	return h.XXH3(key)
+}
 
 // Remix derives a further hash from h. It is a bijection, so distinct hashes stay distinct.
 // The multiplier is 2^64 divided by the golden ratio.

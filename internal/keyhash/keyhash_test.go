@@ -29,7 +29,7 @@ func TestEveryLengthAndSeed(t *testing.T) {
 	data := make([]byte, 600)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for _, seed := range []uint64{0, 1, 1 << 32, math.MaxUint64} {
-		exact, folding := Hasher{Spec{Seed: seed}}, Hasher{Spec{Seed: seed, IgnoreCase: true}}
+		exact, folding := Hasher{Spec: Spec{Seed: seed}}, Hasher{Spec: Spec{Seed: seed, IgnoreCase: true}}
 		for n := range len(data) + 1 {
 			key := data[:n]
 			if want := xxh3.HashSeed(key, seed); exact.Bytes(key) != want || exact.String(string(key)) != want {
@@ -43,7 +43,7 @@ func TestEveryLengthAndSeed(t *testing.T) {
 }
 
 func TestFoldEveryByteAtEveryPlace(t *testing.T) {
-	h := Hasher{Spec{IgnoreCase: true}}
+	h := Hasher{Spec: Spec{IgnoreCase: true}}
 	for _, around := range []byte{0, '@', 'Z', 'a', 0xff} {
 		for _, n := range []int{1, 7, 8, 9, 16, 19} {
 			for i := range n * 256 {
@@ -59,7 +59,7 @@ func TestFoldEveryByteAtEveryPlace(t *testing.T) {
 
 func TestUint64IsItsBytes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, h := range []Hasher{{}, {Spec{Seed: 9}}, {Spec{IgnoreCase: true}}} {
+	for _, h := range []Hasher{{}, {Spec: Spec{Seed: 9}}, {Spec: Spec{IgnoreCase: true}}} {
 		for range 1000 {
 			if key := rng.Uint64(); h.Uint64(key) != h.Bytes(binary.LittleEndian.AppendUint64(nil, key)) {
 				t.Fatalf("%+v: %#x differs from its bytes", h, key)
@@ -69,7 +69,7 @@ func TestUint64IsItsBytes(t *testing.T) {
 }
 
 func TestPipelineYieldsEveryHashInOrder(t *testing.T) {
-	h := Hasher{Spec{Seed: 3}}
+	h := Hasher{Spec: Spec{Seed: 3}}
 	var all Keys
 	for n := range uint64(301) {
 		for kind, keys := range []Keys{{Bytes: all.Bytes}, {Strings: all.Strings}, {Uint64s: all.Uint64s}, {Hashes: all.Hashes}} {
@@ -93,7 +93,7 @@ func TestPipelineYieldsEveryHashInOrder(t *testing.T) {
 }
 
 func TestNoAllocations(t *testing.T) {
-	for _, h := range []Hasher{{}, {Spec{Seed: 9, IgnoreCase: true}}} {
+	for _, h := range []Hasher{{}, {Spec: Spec{Seed: 9, IgnoreCase: true}}} {
 		for _, n := range []int{0, 8, stackKeyLen, stackKeyLen + 1, 2000} {
 			// The mean is rounded down, which forgives the buffers that sync.Pool drops under the race detector.
 			allocs := testing.AllocsPerRun(200, func() {

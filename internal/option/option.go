@@ -21,18 +21,23 @@ const (
 	Metadata
 	Preload
 	PrivateCopy
+
+	// Watch is not public. It sets OnMap.
+	Watch
+	// Keyless is not public. It lets a loader do without the secret, for work that hashes no key.
+	Keyless
 )
 
 var spelled = [...]string{
 	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
-	"WithPreload", "WithPrivateCopy",
+	"WithPreload", "WithPrivateCopy", "Watch", "Keyless",
 }
 
 // The options that all constructors, and all loaders, accept.
 const (
 	Hashing  = Seed | IgnoreCase | Secret
 	Creating = Hashing | Metadata
-	Loading  = Hashing | Preload | PrivateCopy
+	Loading  = Hashing | Preload | PrivateCopy | Watch | Keyless
 )
 
 // Values is what a list of options asks for.
@@ -42,6 +47,8 @@ type Values struct {
 	Secret       [16]byte
 	BlocksPerKey int
 	Metadata     map[string]string
+	// OnMap is given the whole file, if it is opened as a mapping.
+	OnMap func(file []byte)
 }
 
 // Has reports whether the option was given.

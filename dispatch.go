@@ -25,13 +25,18 @@ type table struct {
 	blocksPerKey int
 	simd         bool
 	oneCall      bool // a single SIMD call handles a whole key
+	shared       bool // goroutines add at once; see shared.go
 }
 
-func newTable(p Plan, data []byte) table {
-	return table{
-		data: data, blocks: p.Blocks, window: &windows[(p.K-1)%lanes], k: p.K, blocksPerKey: p.BlocksPerKey,
-		simd: cpu.UseSIMD, oneCall: cpu.UseSIMD && p.BlocksPerKey == 1,
-	}
+func newTable(p Plan, data []byte) (t table) {
+	t.init(data, p.Blocks, p.K, p.BlocksPerKey)
+	return t
+}
+
+func (t *table) init(data []byte, blocks uint64, k, blocksPerKey int) {
+	t.data, t.blocks, t.k, t.blocksPerKey = data, blocks, k, blocksPerKey
+	t.window = &windows[uint(k-1)%lanes]
+	t.simd, t.oneCall = cpu.UseSIMD, cpu.UseSIMD && blocksPerKey == 1
 }
 
 // live returns t. It panics if t has no memory, where a kernel would fault.
@@ -87,8 +92,15 @@ func (t *table) prefetch(hashes []uint64) {
 	case t.blocks <= cachedBlocks || len(hashes) == 0:
 	case t.simd:
 		prefetchSIMD(t, &hashes[0], len(hashes))
-	default:
+	case !t.shared:
 		prefetchGeneric(t, hashes)
+	}
+}
+
+// prefetchOne starts to load a block, even of a small filter: many small ones do not stay in cache.
+func (t *table) prefetchOne(hash uint64) {
+	if t.simd {
+		prefetchSIMD(t, &hash, 1)
 	}
 }
 

@@ -1,0 +1,204 @@
+package blocked
+
+import (
+	"io"
+	"math/bits"
+	"sync"
+
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/keyhash"
+)
+
+// Concurrent is a [Filter] that any number of goroutines may add to, probe and save at once.
+//
+// Probes take no lock, and are as fast as a Filter's. A key whose add has returned is found
+// by every later probe. Of all callers who TestAndAdd one key, at most one is told that it is new.
+type Concurrent struct {
+	core
+	// A lock makes the test and the add of one key a single step. The bits themselves need none.
+	locks []lineLock
+}
+
+// lineLock has a cache line to itself.
+type lineLock struct {
+	sync.Mutex
+	_ [blockBytes - 8]byte
+}
+
+const maxLocks = 256
+
+// NewConcurrent is [New] for a filter that is safe for goroutines.
+func NewConcurrent(capacity uint64, rate float64, opts ...Option) (*Concurrent, error) {
+	f, err := New(capacity, rate, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return f.ToConcurrent(), nil
+}
+
+// ToConcurrent moves f's keys, without a copy, into a filter that is safe for goroutines.
+// It leaves f as the zero Filter. With [ReadFile], it loads a saved filter as a concurrent one.
+func (f *Filter) ToConcurrent() *Concurrent {
+	c := &Concurrent{f.core, make([]lineLock, min(f.live().blocks, maxLocks))}
+	c.shared = true
+	*f = Filter{}
+	return c
+}
+
+func (c *Concurrent) source() *core {
+	if c == nil {
+		return nil
+	}
+	return &c.core
+}
+
+// Add is [Filter.Add].
+func (c *Concurrent) Add(key []byte) { c.AddHash(c.hasher.Bytes(key)) }
+
+// AddString is [Filter.AddString].
+func (c *Concurrent) AddString(key string) { c.AddHash(c.hasher.String(key)) }
+
+// AddUint64 is [Filter.AddUint64].
+func (c *Concurrent) AddUint64(key uint64) { c.AddHash(c.hasher.Uint64(key)) }
+
+// AddHash is [Filter.AddHash].
+func (c *Concurrent) AddHash(hash uint64) {
+	// A needless write would take the block out of the other cores' caches.
+	if !c.contains(hash) {
+		c.addShared(hash)
+	}
+}
+
+// AddBatch is [Filter.AddBatch].
+func (c *Concurrent) AddBatch(keys [][]byte) { c.addAbsent(&keyhash.Keys{Bytes: keys}) }
+
+// AddStringBatch is [Filter.AddStringBatch].
+func (c *Concurrent) AddStringBatch(keys []string) { c.addAbsent(&keyhash.Keys{Strings: keys}) }
+
+// AddUint64Batch is [Filter.AddUint64Batch].
+func (c *Concurrent) AddUint64Batch(keys []uint64) { c.addAbsent(&keyhash.Keys{Uint64s: keys}) }
+
+// AddHashBatch is [Filter.AddHashBatch].
+func (c *Concurrent) AddHashBatch(hashes []uint64) { c.addAbsent(&keyhash.Keys{Hashes: hashes}) }
+
+func (c *Concurrent) addAbsent(keys *keyhash.Keys) {
+	c.eachAbsent(keys, nil, func(hash uint64) bool {
+		c.addShared(hash)
+		return false
+	})
+}
+
+// TestAndAdd is [Filter.TestAndAdd].
+func (c *Concurrent) TestAndAdd(key []byte) bool { return c.TestAndAddHash(c.hasher.Bytes(key)) }
+
+// TestAndAddString is [Filter.TestAndAddString].
+func (c *Concurrent) TestAndAddString(key string) bool { return c.TestAndAddHash(c.hasher.String(key)) }
+
+// TestAndAddUint64 is [Filter.TestAndAddUint64].
+func (c *Concurrent) TestAndAddUint64(key uint64) bool { return c.TestAndAddHash(c.hasher.Uint64(key)) }
+
+// TestAndAddHash is [Filter.TestAndAddHash].
+func (c *Concurrent) TestAndAddHash(hash uint64) bool {
+	return c.contains(hash) || c.testAndAddLocked(hash)
+}
+
+func (c *Concurrent) testAndAddLocked(hash uint64) bool {
+	i, _ := bits.Mul64(hash, uint64(len(c.locks)))
+	c.locks[i].Lock()
+	seen := c.contains(hash)
+	if !seen {
+		c.addShared(hash)
+	}
+	c.locks[i].Unlock()
+	return seen
+}
+
+// TestAndAddBatch is [Filter.TestAndAddBatch].
+func (c *Concurrent) TestAndAddBatch(keys [][]byte, found []bool) int {
+	return c.testAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
+}
+
+// TestAndAddStringBatch is [Filter.TestAndAddStringBatch].
+func (c *Concurrent) TestAndAddStringBatch(keys []string, found []bool) int {
+	return c.testAndAddKeys(&keyhash.Keys{Strings: keys}, found)
+}
+
+// TestAndAddUint64Batch is [Filter.TestAndAddUint64Batch].
+func (c *Concurrent) TestAndAddUint64Batch(keys []uint64, found []bool) int {
+	return c.testAndAddKeys(&keyhash.Keys{Uint64s: keys}, found)
+}
+
+// TestAndAddHashBatch is [Filter.TestAndAddHashBatch].
+func (c *Concurrent) TestAndAddHashBatch(hashes []uint64, found []bool) int {
+	return c.testAndAddKeys(&keyhash.Keys{Hashes: hashes}, found)
+}
+
+func (c *Concurrent) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
+	return c.eachAbsent(keys, keys.Answers(found), c.testAndAddLocked)
+}
+
+// Union is [Filter.Union].
+func (c *Concurrent) Union(other Source) error {
+	g, err := c.operand(other)
+	if err == nil {
+		g.eachRun(func(at int, run []byte) { orShared(c.data[at:], run) })
+	}
+	return err
+}
+
+// Intersect is [Filter.Intersect]. A key that is added meanwhile, and is not in other, may be removed.
+func (c *Concurrent) Intersect(other Source) error {
+	g, err := c.operand(other)
+	if err == nil {
+		g.eachRun(func(at int, run []byte) { andShared(c.data[at:], run) })
+	}
+	return err
+}
+
+// Clear is [Filter.Clear]. A key that is added meanwhile may be removed too.
+func (c *Concurrent) Clear() { clearShared(c.live().data) }
+
+// WriteFile is [Filter.WriteFile], with the promise of [Concurrent.WriteTo].
+func (c *Concurrent) WriteFile(path string) error { return container.WriteFile(path, c) }
+
+// WriteTo is [Filter.WriteTo]. Adds go on meanwhile; what it writes is a valid
+// filter, and holds every key whose add returned before the call.
+func (c *Concurrent) WriteTo(w io.Writer) (int64, error) {
+	return container.WriteFunc(w, c.header(), func(w io.Writer) (err error) {
+		c.eachRun(func(_ int, run []byte) {
+			if err == nil {
+				_, err = w.Write(run)
+			}
+		})
+		return err
+	})
+}
+
+// MarshalBinary returns the bytes that [Concurrent.WriteTo] writes.
+func (c *Concurrent) MarshalBinary() ([]byte, error) {
+	header := c.header()
+	return container.Marshal(c, header.FileSize())
+}
+
+// ReadFrom is [Filter.ReadFrom]. It replaces the filter, so it must not overlap with any other call.
+func (c *Concurrent) ReadFrom(r io.Reader) (n int64, err error) {
+	err = c.replace(func(f *Filter) error {
+		n, err = f.ReadFrom(r)
+		return err
+	})
+	return n, err
+}
+
+// UnmarshalBinary is [Filter.UnmarshalBinary]. It replaces the filter, so it must not overlap with any other call.
+func (c *Concurrent) UnmarshalBinary(data []byte) error {
+	return c.replace(func(f *Filter) error { return f.UnmarshalBinary(data) })
+}
+
+func (c *Concurrent) replace(load func(*Filter) error) error {
+	f := Filter{core{hasher: c.hasher}}
+	err := load(&f)
+	if err == nil {
+		*c = *f.ToConcurrent()
+	}
+	return err
+}

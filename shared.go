@@ -1,0 +1,89 @@
+package blocked
+
+// Access to the blocks of a table that goroutines share.
+//
+// Every write is atomic, and so is every read in Go. The SIMD probes read the
+// blocks as they are: an add only sets bits, so a read that is torn between
+// words still sees all the bits of each add that had finished.
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/blocked/blocked/internal/keyhash"
+)
+
+// byteSwap, XORed into a bit's number in a little-endian word, gives its number in this host's word.
+var byteSwap = uint(binary.NativeEndian.Uint32([]byte{0, 0, 0, 24}) & 0xff)
+
+// words views whole blocks of a shared table, which are aligned, as words.
+func words(blocks []byte) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(blocks))), len(blocks)/8)
+}
+
+func (t *table) addShared(hash uint64) {
+	for range t.live().blocksPerKey {
+		b, x := t.block(hash), uint32(hash)
+		for j := range uint(t.k) {
+			offset, bit := step(x, j)
+			atomic.OrUint32((*uint32)(unsafe.Pointer(&b[offset])), 1<<((bit^byteSwap)%32))
+		}
+		hash = keyhash.Remix(hash)
+	}
+}
+
+// copyShared fills dst from the start of src.
+func copyShared(dst, src []byte) {
+	from := words(src[:len(dst)])
+	for i := range from {
+		binary.NativeEndian.PutUint64(dst[8*i:], atomic.LoadUint64(&from[i]))
+	}
+}
+
+// orShared ORs src into the start of dst.
+func orShared(dst, src []byte) {
+	into := words(dst[:len(src)])
+	for i := range into {
+		atomic.OrUint64(&into[i], binary.NativeEndian.Uint64(src[8*i:]))
+	}
+}
+
+// andShared ANDs src into the start of dst.
+func andShared(dst, src []byte) {
+	into := words(dst[:len(src)])
+	for i := range into {
+		atomic.AndUint64(&into[i], binary.NativeEndian.Uint64(src[8*i:]))
+	}
+}
+
+func clearShared(blocks []byte) {
+	into := words(blocks)
+	for i := range into {
+		atomic.StoreUint64(&into[i], 0)
+	}
+}
+
+// runBytes is the most that eachRun hands over at a time.
+const runBytes = 1024 * blockBytes
+
+// eachRun calls use with all of t's blocks, in order and with their offset, in runs that do not change meanwhile.
+func (t *table) eachRun(use func(at int, run []byte)) {
+	var buf []byte
+	for at := 0; at < len(t.live().data); at += runBytes {
+		use(at, t.steady(at, &buf))
+	}
+}
+
+// steady returns the run of blocks from offset at. For a shared table that is a copy, in *buf.
+func (t *table) steady(at int, buf *[]byte) []byte {
+	run := t.data[at:][:min(runBytes, len(t.data)-at)]
+	if !t.shared {
+		return run
+	}
+	if *buf == nil {
+		*buf = make([]byte, len(run))
+	}
+	copyShared((*buf)[:len(run)], run)
+	return (*buf)[:len(run)]
+}
