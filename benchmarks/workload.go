@@ -26,6 +26,12 @@ func sizes(r *harness.Run) []size {
 		[]size{small, {"1e7 keys (L3)", 1e7, large, 17}, {"2e8 keys (DRAM)", 2e8, large, 11}})
 }
 
+// cachedSizes leaves out the size in DRAM.
+func cachedSizes(r *harness.Run) []size {
+	all := sizes(r)
+	return all[:min(2, len(all))]
+}
+
 // workload collects the cases of one size.
 type workload struct {
 	size
@@ -64,15 +70,11 @@ func (w *workload) addAllCores(work string, filter harness.Filter, set keys.Set,
 	cores, n := runtime.GOMAXPROCS(0), len(set.Hashes)
 	passes, answers := max(1, harness.Pick(w.run, 0, 1<<20, 1<<21)/n), make([]bool, cores*keys.Batch)
 	pass := func() {
-		var done sync.WaitGroup
-		for core := range cores {
-			done.Go(func() {
-				for range passes {
-					set.Slice(n*core/cores, n*(core+1)/cores).Batches(func(s keys.Set) { call(s, answers[core*keys.Batch:]) })
-				}
-			})
-		}
-		done.Wait()
+		onAllCores(set, func(core int, share keys.Set) {
+			for range passes {
+				share.Batches(func(s keys.Set) { call(s, answers[core*keys.Batch:]) })
+			}
+		})
 	}
 	w.cases = append(w.cases, harness.Case{Work: work, Filter: filter, Keys: n * passes, Prepare: pass, Pass: pass})
 }
@@ -121,4 +123,14 @@ func best(times ...float64) (least float64) {
 		}
 	}
 	return least
+}
+
+// onAllCores gives each core its share of set, and waits.
+func onAllCores(set keys.Set, use func(core int, share keys.Set)) {
+	cores, n := runtime.GOMAXPROCS(0), len(set.Hashes)
+	var done sync.WaitGroup
+	for core := range cores {
+		done.Go(func() { use(core, set.Slice(n*core/cores, n*(core+1)/cores)) })
+	}
+	done.Wait()
 }
