@@ -4,10 +4,12 @@ go 1.24.0
 
 require (
 	github.com/dchest/siphash v1.2.3
+	github.com/klauspost/compress v1.19.2
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/spf13/cobra v1.10.2
 	github.com/zeebo/xxh3 v1.2.1
 	golang.org/x/sys v0.41.0
+	golang.org/x/term v0.40.0
 )
 
 require (

@@ -1,109 +1,173 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"math"
-	"slices"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keylist"
+	"github.com/blocked/blocked/internal/mem"
 )
 
 type buildFlags struct {
-	output     string
-	rate       float64
-	capacity   uint64
-	ignoreCase bool
+	lists        listFlags
+	secret       secretFile
+	output       string
+	rate         rateValue
+	capacity     countValue
+	blocksPerKey int
+	seed         uint64
+	ignoreCase   bool
+	metadata     []string
+	tempDir      string
+	json         bool
 }
 
 func newBuildCommand() *cobra.Command {
-	var flags buildFlags
+	b := buildFlags{rate: defaultRate}
 	cmd := &cobra.Command{
 		Use:   "build [FILE...] -o OUT",
 		Short: "Build a filter from lists of keys",
-		Long: "Build a filter from lists of keys. To count the distinct keys, it holds\n" +
-			"their 8-byte hashes in memory.\n\n" + inputsHelp,
-		RunE: flags.build,
+		Long: "Build a filter from lists of keys. It detects their format and counts their distinct\n" +
+			"keys, keeping 8 bytes a key in a temporary file unless --capacity is given.\n\n" + inputsHelp,
+		Example: `  blocked build hosts.txt -o ads.blk
+  blocked build pwned-passwords.txt.gz -o pwned.blk --fp-rate 1e-6
+  blocked build users.csv --column email --ignore-case -o users.blk
+  blocked build part1.txt --capacity 500M -o shard1.blk   # merge the shards later`,
+		RunE: b.run,
 	}
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write the filter to the file `OUT`")
-	cmd.Flags().Float64Var(&flags.rate, "fp-rate", 1e-4, "keep the false-positive rate at or below `P`")
-	cmd.Flags().Uint64Var(&flags.capacity, "capacity", 0, "make room for `N` distinct keys (default: as many as are read)")
-	cmd.Flags().BoolVar(&flags.ignoreCase, "ignore-case", false, "make A to Z equal to a to z, for every reader of the filter")
+	flags := cmd.Flags()
+	addOutputFlag(cmd, &b.output)
+	b.lists.add(cmd, "detect it")
+	b.secret.addFlag(cmd)
+	addSizingFlags(cmd, &b.rate, &b.blocksPerKey)
+	flags.Var(&b.capacity, "capacity", "make room for `N` distinct keys, such as 1e6 or 1M (default: as many as are read)")
+	flags.Uint64Var(&b.seed, "seed", 0, "seed the hash function with `N`")
+	flags.BoolVar(&b.ignoreCase, "ignore-case", false, "make A to Z equal to a to z, for every reader of the filter")
+	flags.StringArrayVar(&b.metadata, "meta", nil, "save `KEY=VALUE` with the filter; may be repeated")
+	flags.StringVar(&b.tempDir, "temp-dir", "", "keep the temporary file in `DIR` (default: beside the output)")
+	flags.BoolVar(&b.json, "json", false, "print the summary as JSON, on standard output")
 	return cmd
 }
 
-func (b *buildFlags) build(cmd *cobra.Command, paths []string) error {
-	if b.output == "" || b.output == "-" {
-		return errors.New("name the file to write with -o OUT")
-	}
-	in := newInputs(paths, cmd.InOrStdin())
-	if err := in.refuseAsOutput(b.output); err != nil {
-		return err
-	}
-	var opts []blocked.Option
-	if b.ignoreCase {
-		opts = append(opts, blocked.WithIgnoreCase())
-	}
-	// Without --capacity this filter only hashes, and refuses a bad rate before any input is read.
-	filter, err := blocked.New(b.capacity, b.rate, opts...)
+func (b *buildFlags) run(cmd *cobra.Command, paths []string) error {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	job, err := b.prepare(cmd, paths)
 	if err != nil {
 		return err
 	}
-	sized, limit := cmd.Flags().Changed("capacity"), uint64(math.MaxUint64)
-	if sized {
-		limit = b.capacity
-	}
-	hashes, keys, err := distinctHashes(in, filter, limit)
-	if err != nil {
+	defer job.spool.Close()
+	job.progress = startProgress(cmd.ErrOrStderr(), job.inputs.status)
+	defer job.progress.stop()
+	if err := job.build(ctx); err != nil {
 		return err
 	}
-	if keys == 0 {
-		return errors.New("the input has no keys")
-	}
-	if !sized {
-		if filter, err = blocked.New(uint64(len(hashes)), b.rate, opts...); err != nil {
-			return err
-		}
-	}
-	filter.AddHashBatch(hashes)
-	if err := filter.WriteFile(b.output); err != nil {
+	job.progress.show(func() string { return "writing" })
+	if err := save(ctx, b.output, job.filter); err != nil {
 		return err
 	}
-	plan := filter.Plan()
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %d keys (%d distinct), %d empty lines skipped, capacity %d, rate %g, %d bytes, kernel %s\n",
-		printable(b.output), keys, len(hashes), in.empty, plan.Capacity, plan.Rate, plan.Bytes(), blocked.Kernel())
-	return nil
+	job.progress.stop()
+	return b.report(cmd, job)
 }
 
-// distinctHashes returns the distinct hashes of the keys, at most limit of them, and the number of keys read.
-// The filter's own answers would not do for counting: false positives hide new keys.
-func distinctHashes(in *inputs, filter *blocked.Filter, limit uint64) (hashes []uint64, keys uint64, err error) {
-	// Dropping repeats whenever the slice doubles keeps memory in step with the distinct keys.
-	compactAt := 1 << 20
-	compact := func() error {
-		slices.Sort(hashes)
-		hashes = slices.Compact(hashes)
-		compactAt = max(compactAt, 2*len(hashes))
-		if uint64(len(hashes)) > limit {
-			return fmt.Errorf("the input has at least %d distinct keys, more than --capacity %d; raise it or leave it out", len(hashes), limit)
-		}
-		return nil
+// prepare finds every error that can be found before the lists are read.
+func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob, err error) {
+	job = &buildJob{buildFlags: b, sized: cmd.Flags().Changed("capacity")}
+	if err := checkBlocksPerKey(cmd, b.blocksPerKey); err != nil {
+		return nil, err
 	}
-	err = in.each(func(batch keylist.Batch) error {
-		for _, key := range batch.Keys {
-			hashes = append(hashes, filter.Hash(key))
-		}
-		keys += uint64(len(batch.Keys))
-		if len(hashes) >= compactAt {
-			return compact()
-		}
-		return nil
-	})
-	if err == nil {
-		err = compact()
+	if _, err := choosePlan(max(1, uint64(b.capacity)), float64(b.rate), b.blocksPerKey); err != nil {
+		return nil, err
 	}
-	return hashes, keys, err
+	if job.listOptions, err = b.lists.parse(); err != nil {
+		return nil, err
+	}
+	if job.pairs, err = parseMetadata(b.metadata); err != nil {
+		return nil, err
+	}
+	secret, err := b.secret.option()
+	if err != nil {
+		return nil, err
+	}
+	job.options = []blocked.Option{secret, blocked.WithSeed(b.seed)}
+	if job.inputs, err = newInputs(paths, cmd.InOrStdin()); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(job.inputs.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
+		return nil, err
+	}
+	job.spool.Dir = cmp.Or(b.tempDir, filepath.Dir(b.output))
+	if b.tempDir != "" {
+		return job, job.spool.Open()
+	}
+	return job, nil
+}
+
+func parseMetadata(flags []string) (map[string]string, error) {
+	pairs := map[string]string{}
+	for _, flag := range flags {
+		key, value, ok := strings.Cut(flag, "=")
+		switch _, repeated := pairs[key]; {
+		case !ok || key == "":
+			return nil, fmt.Errorf("--meta %q is not KEY=VALUE", flag)
+		case repeated:
+			return nil, fmt.Errorf("--meta gives %q twice", key)
+		case strings.HasPrefix(key, reservedPrefix):
+			return nil, fmt.Errorf("--meta %q: keys that start with %q are reserved", key, reservedPrefix)
+		}
+		pairs[key] = value
+	}
+	_, err := container.NewMetadata(pairs)
+	return pairs, err
+}
+
+// buildSummary is the output of build --json.
+type buildSummary struct {
+	Output   string            `json:"output"`
+	Format   string            `json:"format"`
+	Lines    uint64            `json:"lines"`
+	Keys     uint64            `json:"keys"`
+	Distinct uint64            `json:"distinct"`
+	Exact    bool              `json:"distinct_is_exact"`
+	Skipped  map[string]uint64 `json:"skipped"`
+	Stats    blocked.Stats     `json:"stats"`
+}
+
+func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
+	read, stats := job.summary, job.stats
+	warn(cmd, read.Warnings...)
+	if b.json {
+		s := buildSummary{b.output, read.Format.String(), read.Lines, read.Keys, job.counter.Distinct(), job.counter.Exact(), map[string]uint64{}, stats}
+		for _, skip := range read.Skipped {
+			s.Skipped[skip.Reason] = skip.Count
+		}
+		return writeJSON(cmd.OutOrStdout(), s)
+	}
+
+	w := cmd.ErrOrStderr()
+	format, about := read.Format.String(), ""
+	if job.listOptions.Format == keylist.Detect {
+		format += " (detected)"
+	}
+	if job.foldsCase {
+		format += ", letter case ignored"
+	}
+	if !job.counter.Exact() {
+		about = "about "
+	}
+	fmt.Fprintf(w, "format:   %s\n", format)
+	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, job.counter.Distinct())
+	fmt.Fprintf(w, "skipped:  %s\n", cmp.Or(describeSkips(read.Skipped, true), "nothing"))
+	fmt.Fprintf(w, "wrote:    %s, %s, for %d keys\n", printable(b.output), mem.Size(stats.Bytes), stats.Capacity)
+	if b.blocksPerKey == 0 && stats.BlocksPerKey > 1 {
+		fmt.Fprintf(w, "layout:   %d blocks per key, %s\n", stats.BlocksPerKey, whyMoreBlocks(job.filter.Plan()))
+	}
+	fmt.Fprintf(w, "rate:     %.3g, for a target of %g\n", stats.Rate, stats.TargetRate)
+	return nil
 }

@@ -1,79 +1,106 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/mem"
 )
 
-type infoFlags struct {
-	json bool
-}
-
+// infoReport is the output of info --json.
 type infoReport struct {
+	Kind       string `json:"kind"`
+	Version    int    `json:"format_version"`
+	KeyFormat  string `json:"key_format"`
+	DigestLen  int    `json:"digest_bytes,omitempty"`
+	IgnoreCase bool   `json:"ignore_case"`
+	Secret     bool   `json:"secret"`
+	Seed       uint64 `json:"seed"`
 	blocked.Stats
+	Health   string            `json:"health"`
+	Metadata map[string]string `json:"metadata"`
 	Kernel   string            `json:"kernel"`
-	Metadata map[string]string `json:"metadata,omitempty"`
 }
 
 func newInfoCommand() *cobra.Command {
-	var flags infoFlags
+	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "info FILTER",
-		Short: "Verify a filter, and show its size, state and metadata",
-		Args:  cobra.MatchAll(needsFilter, cobra.ExactArgs(1)),
-		RunE:  flags.info,
+		Use:     "info FILTER",
+		Short:   "Show a filter's parameters, health and metadata",
+		Long:    "Show a filter's parameters, health and metadata. It reads and verifies the whole file.",
+		Example: "  blocked info ads.blk\n  blocked info ads.blk --json | jq .rate",
+		Args:    cobra.MatchAll(needsFilter, cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f, err := openFilter(args[0], keyless)
+			if err != nil {
+				return err
+			}
+			defer f.close()
+			r, err := describe(f)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return writeJSON(cmd.OutOrStdout(), r)
+			}
+			return r.print(cmd.OutOrStdout(), f.format)
+		},
 	}
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-func (f *infoFlags) info(cmd *cobra.Command, args []string) error {
-	filter, err := blocked.Open(args[0])
-	if err != nil {
-		return err
+func describe(f *savedFilter) (r infoReport, err error) {
+	if err := f.verify(); err != nil {
+		return r, err
 	}
-	defer filter.Close()
-	// The statistics come from the bits, and would mislead if those were damaged.
-	if err := filter.Verify(); err != nil {
-		return err
+	hashing := f.header.Hashing
+	r = infoReport{
+		Kind: f.header.Kind.String(), Version: container.Version, KeyFormat: f.format.Format.String(), DigestLen: f.format.digestLen,
+		IgnoreCase: hashing.IgnoreCase, Secret: hashing.Keyed, Seed: hashing.Seed, Metadata: f.header.Metadata.Copy(), Kernel: blocked.Kernel(),
 	}
-	report := infoReport{Stats: filter.Stats(), Kernel: blocked.Kernel(), Metadata: filter.Metadata()}
-	text := report.text()
-	if f.json {
-		encoded, err := json.MarshalIndent(report, "", "  ")
-		if err != nil {
-			return err
-		}
-		text = printable(string(encoded)) + "\n"
+	delete(r.Metadata, metaKeyFormat)
+	delete(r.Metadata, metaDigestLen)
+	err = f.read(func() { r.Stats = f.Stats() })
+	switch {
+	case r.Saturated:
+		r.Health = "saturated"
+	case missesItsRate(r.Stats):
+		r.Health = "over capacity"
+	default:
+		r.Health = "ok"
 	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), text)
-	return err
+	return r, err
 }
 
-func (r infoReport) text() string {
-	estimate := "about"
-	if r.Saturated {
-		estimate = "at least"
+func (r *infoReport) print(out io.Writer, format keyFormat) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	hashing := []string{"XXH3", fmt.Sprint("seed ", r.Seed)}
+	if r.Secret {
+		hashing[0] = "SipHash with a secret"
 	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "size:            %d bytes in %d blocks\n", r.Bytes, r.Blocks)
-	fmt.Fprintf(&out, "k:               %d\n", r.K)
-	fmt.Fprintf(&out, "blocks per key:  %d\n", r.BlocksPerKey)
-	fmt.Fprintf(&out, "capacity:        %d\n", r.Capacity)
-	fmt.Fprintf(&out, "keys:            %s %d\n", estimate, r.Count)
-	fmt.Fprintf(&out, "bits set:        %.1f%%\n", 100*r.Fill)
-	fmt.Fprintf(&out, "target rate:     %g\n", r.TargetRate)
-	fmt.Fprintf(&out, "rate now:        %.3g\n", r.Rate)
-	fmt.Fprintf(&out, "kernel:          %s\n", r.Kernel)
+	if r.IgnoreCase {
+		hashing = append(hashing, "letter case ignored")
+	}
+	fmt.Fprintf(w, "kind:\t%s, format version %d\n", r.Kind, r.Version)
+	fmt.Fprintf(w, "key format:\t%s\n", format)
+	fmt.Fprintf(w, "hashing:\t%s\n", strings.Join(hashing, ", "))
+	fmt.Fprintf(w, "size:\t%s (%d bytes)\n", mem.Size(r.Bytes), r.Bytes)
+	if r.Blocks > 0 {
+		fmt.Fprintf(w, "blocks:\t%d\nk:\t%d\nblocks per key:\t%d\n", r.Blocks, r.K, r.BlocksPerKey)
+	}
+	fmt.Fprintf(w, "capacity:\t%d\nkeys:\tabout %d\nfill:\t%.1f%%\n", r.Capacity, r.Count, 100*r.Fill)
+	fmt.Fprintf(w, "target rate:\t%g\nrate now:\t%.3g\nhealth:\t%s\nkernel:\t%s\n", r.TargetRate, r.Rate, r.Health, r.Kernel)
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
-		fmt.Fprintf(&out, "metadata:        %q = %q\n", key, r.Metadata[key])
+		fmt.Fprintf(w, "metadata:\t%s=%s\n", printable(key), printable(r.Metadata[key]))
 	}
-	return out.String()
+	return w.Flush()
 }

@@ -1,91 +1,146 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked/internal/keylist"
 )
 
-const (
-	stdinPath = "-"
+const inputsHelp = `No FILE, or -, means standard input. Lists may be compressed with gzip or zstd, be
+UTF-8, UTF-16 or raw bytes, and end their lines with LF, CRLF or CR. A line may
+have up to 16 MiB. The formats are:
 
-	inputsHelp = `Each line is one key, of up to 16 MiB, and ends with LF or CRLF.
-Empty lines are skipped. No FILE, or -, means standard input.`
-)
+  lines     each line is a key, exactly
+  domains   domain lists, hosts files and Adblock's ||name^ rules, in any letter case
+  csv       one column of a table; choose it with --column
+  hashes    hex digests, each with an optional :count; the key is the decoded digest`
 
-// inputs are the key lists that a command reads.
+// listFlags say how to read lists.
+type listFlags struct {
+	format  string
+	options keylist.Options
+}
+
+func (l *listFlags) add(cmd *cobra.Command, defaultFormat string) {
+	flags := cmd.Flags()
+	flags.StringVar(&l.format, "format", "", "read the lists as `F`: lines, domains, csv or hashes (default: "+defaultFormat+")")
+	flags.StringVar(&l.options.Column, "column", "", "take the keys from column `C` of a table: its name, or its number from 1")
+	flags.BoolVar(&l.options.NoHeader, "no-header", false, "the table has no header row; --column must be a number")
+	flags.BoolVar(&l.options.Trim, "trim", false, "drop blanks round each line or cell")
+	flags.BoolVar(&l.options.Comments, "skip-comments", false, "skip lines that start with #")
+	completeWith(cmd, "format", "lines", "domains", "csv", "hashes")
+}
+
+// completeWith gives the shell the values of a flag.
+func completeWith(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// parse returns the options for keylist. The format is Detect if no flag settles it.
+func (l *listFlags) parse() (o keylist.Options, err error) {
+	o = l.options
+	if l.format != "" {
+		if o.Format, err = keylist.ParseFormat(l.format); err != nil {
+			return o, err
+		}
+	}
+	if o.Column != "" || o.NoHeader {
+		if o.Format != keylist.Detect && o.Format != keylist.CSV {
+			return o, fmt.Errorf("--column and --no-header are for tables, not for --format %s", o.Format)
+		}
+		o.Format = keylist.CSV
+	}
+	return o, nil
+}
+
+// inputs is the lists that a command reads.
 type inputs struct {
-	paths []string
-	stdin io.Reader
-	empty uint64 // lines skipped so far
+	sources []keylist.Source
+	files   []os.FileInfo
+	size    int64 // of all of them, or -1 if one is a pipe
+	read    atomic.Int64
 }
 
-func newInputs(paths []string, stdin io.Reader) *inputs {
+// newInputs looks at each file now, so that a wrong name is not found only after hours.
+func newInputs(paths []string, stdin io.Reader) (*inputs, error) {
 	if len(paths) == 0 {
-		paths = []string{stdinPath}
+		paths = []string{"-"}
 	}
-	return &inputs{paths: paths, stdin: stdin}
+	in := new(inputs)
+	for _, path := range paths {
+		name, open, stat := path, func() (io.ReadCloser, error) { return os.Open(path) }, func() (os.FileInfo, error) { return os.Stat(path) }
+		if path == "-" {
+			name, open = "standard input", func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil }
+			stat = func() (os.FileInfo, error) { return nil, nil }
+			if file, ok := stdin.(*os.File); ok {
+				stat = file.Stat
+			}
+		}
+		info, err := stat()
+		switch {
+		case err != nil:
+			return nil, err
+		case info != nil && info.IsDir():
+			return nil, fmt.Errorf("%s is a folder, not a list", name)
+		case info == nil || !info.Mode().IsRegular():
+			in.size = -1
+		case in.size >= 0:
+			in.size += info.Size()
+		}
+		in.files = append(in.files, info)
+		in.sources = append(in.sources, keylist.Source{Name: name, Open: func() (io.ReadCloser, error) {
+			file, err := open()
+			return counted{file, &in.read}, err
+		}})
+	}
+	return in, nil
 }
 
-// each passes every key to visit, in order, and stops at the first error.
-func (in *inputs) each(visit func(keylist.Batch) error) error {
-	for _, path := range in.paths {
-		if err := in.read(path, visit); err != nil {
-			return err
-		}
-	}
-	return nil
+type counted struct {
+	io.ReadCloser
+	bytes *atomic.Int64
 }
 
-func (in *inputs) read(path string, visit func(keylist.Batch) error) error {
-	source, name := in.stdin, "standard input"
-	if path != stdinPath {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		source, name = file, path
-	}
-	reader := keylist.NewReader(source, name)
-	for {
-		batch, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			in.empty += reader.Empty()
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if err := visit(batch); err != nil {
-			return err
-		}
-	}
+func (c counted) Read(p []byte) (int, error) {
+	n, err := c.ReadCloser.Read(p)
+	c.bytes.Add(int64(n))
+	return n, err
 }
 
-// refuseAsOutput fails if output is one of the inputs, under any name.
-// A file that cannot be examined is left for its reader or writer to report.
-func (in *inputs) refuseAsOutput(output string) error {
-	if target, err := os.Stat(output); err == nil {
-		for _, path := range in.paths {
-			if source, err := in.stat(path); err == nil && os.SameFile(source, target) {
-				return fmt.Errorf("the output %s is also an input", output)
+// refuseAsOutput returns an error if path is one of the lists, under any name.
+func (in *inputs) refuseAsOutput(path string) error {
+	if output, err := os.Stat(path); err == nil {
+		for i, file := range in.files {
+			if file != nil && os.SameFile(file, output) {
+				return fmt.Errorf("the output %s is also a list being read (%s)", path, in.sources[i].Name)
 			}
 		}
 	}
 	return nil
 }
 
-func (in *inputs) stat(path string) (fs.FileInfo, error) {
-	if path != stdinPath {
-		return os.Stat(path)
+// describeSkips lists why lines gave no key. Unless all is set, it leaves out the reasons that surprise nobody.
+func describeSkips(skips []keylist.Skip, all bool) string {
+	var parts []string
+	for _, skip := range skips {
+		switch {
+		case !skip.Routine:
+			parts = append(parts, fmt.Sprintf("%d %s (first at %s)", skip.Count, skip.Reason, skip.First))
+		case all:
+			parts = append(parts, fmt.Sprintf("%d %s", skip.Count, skip.Reason))
+		}
 	}
-	if file, ok := in.stdin.(*os.File); ok {
-		return file.Stat()
+	return printable(strings.Join(parts, ", "))
+}
+
+func warn(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "blocked: warning:", printable(warning))
 	}
-	return nil, errors.ErrUnsupported
 }

@@ -1,13 +1,18 @@
-// Command blocked builds Bloom filters from lists of keys, and checks keys against them.
+// Command blocked builds filters from lists of keys, and checks keys against them.
+// docs/command.md is its manual.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/blocked/blocked"
 )
 
 // The exit statuses are those of grep.
@@ -20,32 +25,59 @@ const (
 // errNoMatch ends a command silently with exitNoMatch.
 var errNoMatch = errors.New("no line was selected")
 
+// version is set by the linker in a release archive.
+var version string
+
 func main() {
+	// The heap is a filter and a few buffers, all free of pointers. Collecting is cheap,
+	// and by default garbage could grow as large as the filter.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(20)
+	}
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
-		Use:           "blocked",
-		Short:         "Build Bloom filters from lists of keys, and check keys against them",
+		Use:   "blocked",
+		Short: "Build Bloom filters from lists of keys, and check keys against them",
+		Example: `  blocked build domains.txt -o domains.blk
+  blocked check domains.blk --key ads.example
+  blocked info domains.blk`,
+		Version:       fmt.Sprintf("%s (%s kernel)", buildVersion(), blocked.Kernel()),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newBuildCommand(), newCheckCommand(), newInfoCommand())
+	root.AddCommand(newBuildCommand(), newCheckCommand(), newInfoCommand(), newVerifyCommand(),
+		newMergeCommand(), newShrinkCommand(), newPlanCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	// Cobra's suggestions span lines, which an error's escaping would spoil.
+	root.DisableSuggestions = true
 
-	switch err := root.Execute(); {
+	switch err := root.ExecuteContext(context.Background()); {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errNoMatch):
 		return exitNoMatch
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "blocked: interrupted")
 	default:
 		fmt.Fprintln(stderr, "blocked:", printable(err.Error()))
-		return exitError
 	}
+	return exitError
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
 }
 
 // needsFilter checks the arguments of a command whose first one is a filter.

@@ -29,6 +29,15 @@ func WriteAtomic(path string, write func(io.Writer) error) error {
 	return nil
 }
 
+// CheckWritable returns the error that WriteAtomic would meet before it writes, and changes nothing.
+func CheckWritable(path string) error {
+	reached := errors.New("writable")
+	if err := WriteAtomic(path, func(io.Writer) error { return reached }); !errors.Is(err, reached) {
+		return err
+	}
+	return nil
+}
+
 const tempPrefix, tempSuffix = ".blocked-", ".tmp"
 
 func isTemp(path string) bool {

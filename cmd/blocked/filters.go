@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/option"
+)
+
+// keyless lets a command that hashes no key open a filter without its secret.
+var keyless = option.New(option.Keyless, nil)
+
+// prober is what the commands need of every kind of filter.
+type prober interface {
+	blocked.HashProber
+	ContainsBatch(keys [][]byte, found []bool) int
+	Stats() blocked.Stats
+}
+
+// savedFilter is an open filter file of any kind.
+type savedFilter struct {
+	prober
+	path   string
+	header container.Header
+	format keyFormat
+	guard  container.Guard
+}
+
+// openFilter maps the filter at path, or reads it if its kind cannot be mapped.
+func openFilter(path string, opts ...blocked.Option) (*savedFilter, error) {
+	f := &savedFilter{path: path}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: a filter must be a regular file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if f.header, err = container.Peek(file); err == nil {
+		f.format, err = keyFormatOf(f.header.Metadata)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if f.prober, err = blocked.Open(path, append(opts, f.guard.Option())...); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// read calls use, which reads the filter. A file that is cut short meanwhile gives an error.
+func (f *savedFilter) read(use func()) error {
+	if err := f.guard.Run(use); err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	return nil
+}
+
+// verify checks the checksum of a mapped filter. One that was read has been checked.
+func (f *savedFilter) verify() error {
+	if mapped, ok := f.prober.(interface{ Verify() error }); ok {
+		return mapped.Verify()
+	}
+	return nil
+}
+
+func (f *savedFilter) close() {
+	if mapped, ok := f.prober.(io.Closer); ok {
+		_ = mapped.Close() // it was only read
+	}
+}
+
+// isFilterFile reports whether the regular file at path starts as a filter does.
+func isFilterFile(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = container.Peek(file)
+	return err == nil
+}

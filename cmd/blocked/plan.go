@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/blocked/blocked"
+)
+
+// choosePlan sizes a filter. With blocksPerKey 0, it takes more blocks only where they save over 10% of the space.
+func choosePlan(capacity uint64, rate float64, blocksPerKey int) (blocked.Plan, error) {
+	if blocksPerKey != 0 {
+		return blocked.PlanForRate(capacity, rate, blocked.WithBlocksPerKey(blocksPerKey))
+	}
+	best, err := blocked.PlanForRate(capacity, rate)
+	for n := 2; n <= 4; n++ {
+		plan, planErr := blocked.PlanForRate(capacity, rate, blocked.WithBlocksPerKey(n))
+		// If none will do, the last error has the best advice.
+		if err != nil || planErr == nil && 10*plan.Blocks < 9*best.Blocks {
+			best, err = plan, planErr
+		}
+	}
+	return best, err
+}
+
+func whyMoreBlocks(plan blocked.Plan) string {
+	one, err := blocked.PlanForRate(plan.Capacity, plan.Rate)
+	if err != nil {
+		return "since one cannot reach the rate"
+	}
+	return fmt.Sprintf("which saves %.0f%% of the space; --blocks-per-key 1 is faster", 100-100*float64(plan.Blocks)/float64(one.Blocks))
+}
+
+// footprint is what a filter takes.
+type footprint struct {
+	Bytes      uint64  `json:"bytes"`
+	BitsPerKey float64 `json:"bits_per_key"`
+}
+
+func footprintOf(bytes, capacity uint64) footprint {
+	return footprint{bytes, 8 * float64(bytes) / float64(max(1, capacity))}
+}
+
+func (f footprint) String() string {
+	return fmt.Sprintf("%d\t%.4g\t%.4g\t%.2f", f.Bytes, float64(f.Bytes)/1e9, float64(f.Bytes)/(1<<30), f.BitsPerKey)
+}
+
+// planReport is the output of plan --json.
+type planReport struct {
+	blocked.Plan
+	footprint
+	Classic struct {
+		footprint
+		K int `json:"k"`
+	} `json:"classic"`
+}
+
+func newPlanCommand() *cobra.Command {
+	var (
+		capacity     countValue
+		rate         = rateValue(defaultRate)
+		blocksPerKey int
+		asJSON       bool
+	)
+	cmd := &cobra.Command{
+		Use:     "plan --capacity N [--fp-rate P]",
+		Short:   "Show how large a filter would be",
+		Example: "  blocked plan --capacity 1G --fp-rate 0.1%",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("capacity") {
+				return errors.New("say how many keys with --capacity N")
+			}
+			if err := checkBlocksPerKey(cmd, blocksPerKey); err != nil {
+				return err
+			}
+			plan, err := choosePlan(uint64(capacity), float64(rate), blocksPerKey)
+			if err != nil {
+				return err
+			}
+			r := planReport{Plan: plan, footprint: footprintOf(plan.Bytes(), plan.Capacity)}
+			classicK := -math.Log2(plan.Rate)
+			r.Classic.footprint = footprintOf(uint64(math.Ceil(float64(plan.Capacity)*classicK/math.Ln2/8)), plan.Capacity)
+			r.Classic.K = max(1, int(math.Round(classicK)))
+			if asJSON {
+				return writeJSON(cmd.OutOrStdout(), r)
+			}
+			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			fmt.Fprintf(w, "%d keys at a rate of %g:\n\n", plan.Capacity, plan.Rate)
+			fmt.Fprintln(w, "filter\tbytes\tGB\tGiB\tbits per key\tlayout")
+			fmt.Fprintf(w, "blocked\t%s\tk = %d, blocks per key = %d\n", r.footprint, plan.K, plan.BlocksPerKey)
+			fmt.Fprintf(w, "classic formula\t%s\tk = %d\n", r.Classic.footprint, r.Classic.K)
+			return w.Flush()
+		},
+	}
+	cmd.Flags().Var(&capacity, "capacity", "plan for `N` distinct keys, such as 1e6 or 1M")
+	addSizingFlags(cmd, &rate, &blocksPerKey)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func addSizingFlags(cmd *cobra.Command, rate *rateValue, blocksPerKey *int) {
+	cmd.Flags().Var(rate, "fp-rate", "keep the false-positive rate at or below `P`, such as 0.01 or 1%")
+	cmd.Flags().IntVar(blocksPerKey, "blocks-per-key", 0, "spread each key over `N` blocks, 1 to 4 (default: more than 1 if that saves over 10%)")
+}
+
+// checkBlocksPerKey refuses an explicit 0, which choosePlan would take for no choice.
+func checkBlocksPerKey(cmd *cobra.Command, n int) error {
+	if cmd.Flags().Changed("blocks-per-key") && n == 0 {
+		return errors.New("--blocks-per-key must be 1 to 4")
+	}
+	return nil
+}

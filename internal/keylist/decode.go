@@ -1,0 +1,111 @@
+package keylist
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/blocked/blocked/internal/container"
+)
+
+// unreadable lists formats that would otherwise be taken for keys, and silently give a useless filter.
+var unreadable = []struct{ magic, advice string }{
+	{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "a spreadsheet or document; save it as CSV"},
+	{"\xfd7zXZ\x00", "compressed with xz; pipe it through xz -dc"},
+	{"BZh91AY&SY", "compressed with bzip2; pipe it through bzip2 -dc"},
+	{"7z\xbc\xaf\x27\x1c", "a 7z archive; pipe it through 7z x -so"},
+	{"\xff\xfe\x00\x00", "UTF-32; convert it to UTF-8"},
+	{"\x00\x00\xfe\xff", "UTF-32; convert it to UTF-8"},
+	{container.Magic[:5], "a filter, not a list"},
+}
+
+const (
+	sniffLen = 512
+	// maxZstdWindow is what the zstd command accepts by default.
+	maxZstdWindow = 128 << 20
+	maxLayers     = 4
+)
+
+// decode returns src without its compression, and as UTF-8 if it is UTF-16.
+func decode(src io.Reader) (text io.Reader, release func(), err error) {
+	var decoders []*zstd.Decoder
+	release = func() {
+		for _, d := range decoders {
+			d.Close()
+		}
+	}
+	for range maxLayers {
+		var head []byte
+		head, src = sniff(src)
+		starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+		switch {
+		case starts("\x1f\x8b"):
+			r, err := gzip.NewReader(src)
+			if err != nil {
+				return nil, release, streamError("gzip", err)
+			}
+			src = compressed{r, "gzip"}
+		case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
+			r, err := zstd.NewReader(src, zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderConcurrency(1))
+			if err != nil {
+				return nil, release, streamError("zstd", err)
+			}
+			src, decoders = compressed{r, "zstd"}, append(decoders, r)
+		default:
+			for _, other := range unreadable {
+				if starts(other.magic) {
+					return nil, release, errors.New("this is " + other.advice)
+				}
+			}
+			if len(head) >= 262 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0 {
+				return nil, release, errors.New("this is a tar archive; pipe it through tar -xO")
+			}
+			return asUTF8(head, src), release, nil
+		}
+	}
+	return nil, release, fmt.Errorf("it is compressed %d times over", maxLayers)
+}
+
+// sniff returns the first bytes of src, and a reader of all of it.
+// It stops at the end of a line of text, so that it does not hold up an interactive pipe.
+func sniff(src io.Reader) (head []byte, all io.Reader) {
+	buf, n := make([]byte, sniffLen), 0
+	for n < len(buf) && (!bytes.ContainsAny(buf[:n], "\r\n") || bytes.IndexByte(buf[:n], 0) >= 0 && !hasUTF16Mark(buf)) {
+		more, err := src.Read(buf[n:])
+		if n += more; err != nil {
+			src = failing{err}
+			break
+		}
+	}
+	return buf[:n], io.MultiReader(bytes.NewReader(buf[:n]), src)
+}
+
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) { return 0, f.err }
+
+// compressed names its format in errors.
+type compressed struct {
+	r      io.Reader
+	format string
+}
+
+func (c compressed) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	if err != nil && err != io.EOF {
+		err = streamError(c.format, err)
+	}
+	return n, err
+}
+
+func streamError(format string, err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("the %s stream is cut off", format)
+	}
+	return fmt.Errorf("the %s stream cannot be read: %w", format, err)
+}

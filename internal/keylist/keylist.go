@@ -1,0 +1,131 @@
+// Package keylist reads lists of keys as people have them: compressed or not, in
+// several encodings and formats. It never drops or changes a key without reporting it.
+package keylist
+
+import (
+	"fmt"
+	"io"
+	"slices"
+)
+
+// MaxLine is the limit on a line, or a table's row, without its ending.
+const MaxLine = 16 << 20
+
+var errLineTooLong = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
+
+// Format is the syntax of a list.
+type Format uint8
+
+// The formats. docs/command.md describes them.
+const (
+	Detect Format = iota
+	Lines
+	Domains
+	CSV
+	Hashes
+)
+
+var formatNames = []string{"auto", "lines", "domains", "csv", "hashes"}
+
+func (f Format) String() string { return formatNames[f] }
+
+// Keys returns the format of the keys that a list gives: a table's cells are as lines.
+func (f Format) Keys() Format {
+	if f == CSV {
+		return Lines
+	}
+	return f
+}
+
+// ParseFormat is the reverse of String.
+func ParseFormat(name string) (Format, error) {
+	if i := slices.Index(formatNames, name); i >= 0 {
+		return Format(i), nil
+	}
+	return Detect, fmt.Errorf("unknown format %q; the formats are lines, domains, csv and hashes", name)
+}
+
+// Source is one list.
+type Source struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Options say how to read lists.
+type Options struct {
+	Format Format
+	// Column is a table's column, by name or by number from 1.
+	Column   string
+	NoHeader bool
+	// Trim drops the blanks round a line or cell, and Comments skips lines that start with #.
+	Trim, Comments bool
+	// As, if it is Domains or Hashes, makes each line or cell a key of that format.
+	As Format
+	// DigestLen is the length that digests must have. If it is 0, the first one sets it.
+	DigestLen int
+	// KeepText marks the lists as queries, and fills Batch.Lines.
+	KeepText bool
+	// Start, if set, is called with the format before the first batch.
+	Start func(Format) error
+}
+
+// Batch is the keys of some lines. Its memory is reused.
+type Batch struct {
+	Keys [][]byte
+	// Lines has the lines that gave a key.
+	Lines []Line
+}
+
+// Line is a line, or a table's row, with its ending. Its keys end at Keys[End], and start where those of the line before end.
+type Line struct {
+	Text []byte
+	End  int
+}
+
+// Summary is what a scan has read.
+type Summary struct {
+	Format      Format
+	DigestLen   int
+	Lines, Keys uint64
+	Skipped     []Skip
+	Warnings    []string
+}
+
+// Skip counts the lines that gave no key for one reason.
+type Skip struct {
+	Reason string
+	Count  uint64
+	// First names the file and the line.
+	First string
+	// Routine is true if nobody would have expected a key.
+	Routine bool
+}
+
+// remark is something to report about a line: why it was skipped, or what is odd about its key.
+type remark uint8
+
+const (
+	emptyLine remark = iota
+	commentLine
+	localName
+	headerRow
+	titleRow
+	emptyCell
+	shortRow
+	exceptionRule
+	optionsRule
+	notDomain
+	paddedKey
+	commentLikeKey
+	remarks // how many there are
+
+	firstSurprise = titleRow
+	firstWarning  = paddedKey
+)
+
+var remarkText = [remarks]string{
+	"empty", "comments", "local names", "header rows", "rows above the header", "empty cells", "rows without the column",
+	"exception rules", "rules with options", "not plain domains",
+	"have blanks round them, which were kept; --trim drops them",
+	"look like comments, and were kept; --skip-comments drops them",
+}
