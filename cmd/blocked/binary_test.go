@@ -1,0 +1,123 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/blocked/blocked/internal/testkit"
+)
+
+// process is the built command, running, with pipes to it.
+type process struct {
+	*exec.Cmd
+	in     io.WriteCloser
+	out    *bufio.Reader
+	pipe   io.Closer
+	errors bytes.Buffer
+}
+
+func start(t *testing.T, line string) *process {
+	p := &process{Cmd: exec.CommandContext(t.Context(), "sh", "-c", line)}
+	p.in, p.Stderr = testkit.Must(p.StdinPipe()), &p.errors
+	out := testkit.Must(p.StdoutPipe())
+	p.out, p.pipe = bufio.NewReader(out), out
+	if err := p.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// ask sends a line, and waits for the answer while the input stays open.
+func (p *process) ask(t *testing.T, line, want string) {
+	t.Helper()
+	testkit.Must(io.WriteString(p.in, line))
+	if got, err := p.out.ReadString('\n'); got != want {
+		t.Fatalf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func (p *process) end(t *testing.T, status int, want string) {
+	t.Helper()
+	_ = p.Wait()
+	if got := p.ProcessState.ExitCode(); got != status || !strings.Contains(p.errors.String(), want) || want == "" && p.errors.Len() > 0 {
+		t.Errorf("status %d and %q; want %d and %q", got, p.errors.String(), status, want)
+	}
+}
+
+// buildBinary puts the command on the PATH. It is built for the host, since an emulated test cannot start a foreign program.
+func buildBinary(t *testing.T) {
+	dir := t.TempDir()
+	build := exec.Command("go", "build", "-o", dir, ".")
+	build.Env = append(os.Environ(), "GOARCH=", "GOOS="+runtime.GOOS)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+}
+
+func TestBinary(t *testing.T) {
+	buildBinary(t)
+	list := numbered("key", 200_000)
+	inTemp(t, "list", list, "out", "old")
+	start(t, "gzip -c list | blocked build -o f").end(t, 0, "200000 keys")
+	wantOldOutput := func(t *testing.T) {
+		if left := testkit.Must(filepath.Glob(".*")); len(left) > 0 || string(testkit.Must(os.ReadFile("out"))) != "old" {
+			t.Errorf("the old output changed, or files are left: %v", left)
+		}
+	}
+
+	t.Run("answers at once", func(t *testing.T) {
+		p := start(t, "exec blocked check f")
+		p.ask(t, "key1\n", "key1\n")
+		p.ask(t, "key2\r\n", "key2\r\n")
+		_ = p.in.Close()
+		p.end(t, 0, "")
+
+		p = start(t, "exec blocked check f -q")
+		testkit.Must(io.WriteString(p.in, "key1\n"))
+		p.end(t, 0, "")
+	})
+	t.Run("closed pipe", func(t *testing.T) {
+		start(t, "blocked check f list | head -1 >/dev/null").end(t, 0, "")
+	})
+	t.Run("interrupt", func(t *testing.T) {
+		for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+			p := start(t, "exec blocked build -o out")
+			testkit.Must(io.WriteString(p.in, strings.Repeat(list, 7))) // enough to be spooled, and so it has started
+			_ = p.Process.Signal(signal)
+			p.end(t, 2, "interrupted")
+			wantOldOutput(t)
+		}
+	})
+	t.Run("no room", func(t *testing.T) {
+		start(t, "ulimit -f 100; exec blocked build list -o out").end(t, 2, "write out: file too large")
+		start(t, "ulimit -f 100; exec blocked build list list list list list list -o out").end(t, 2, "temporary file")
+		wantOldOutput(t)
+	})
+	t.Run("output is standard input", func(t *testing.T) {
+		start(t, "exec blocked build -o out <out").end(t, 2, "also a list being read")
+	})
+	t.Run("filter cut short", func(t *testing.T) {
+		for _, cut := range []int64{100, 300_000} {
+			data := testkit.Must(os.ReadFile("f"))
+			write(t, "g", string(data))
+			p := start(t, "exec blocked check g")
+			p.ask(t, "key1\n", "key1\n")
+			if err := os.Truncate("g", int64(len(data))-cut); err != nil {
+				t.Fatal(err)
+			}
+			_, _ = io.WriteString(p.in, list) // it stops reading
+			p.end(t, 2, "cut short")
+		}
+	})
+}
