@@ -123,6 +123,9 @@ func (p *parser) takeRow(text []byte, cells [][]byte, t *table) {
 		p.note(shortRow)
 	default:
 		p.plain(cells[t.column], emptyCell)
+		if len(p.Keys) > before && (len(cells) < t.width || bytes.EqualFold(cells[0], []byte("total"))) {
+			p.note(footerLikeKey)
+		}
 	}
 	p.keepText(text, before)
 }

@@ -117,6 +117,7 @@ const (
 	notDomain
 	paddedKey
 	commentLikeKey
+	footerLikeKey
 	remarks // how many there are
 
 	firstSurprise = titleRow
@@ -128,4 +129,5 @@ var remarkText = [remarks]string{
 	"exception rules", "rules with options", "not plain domains",
 	"have blanks round them, which were kept; --trim drops them",
 	"look like comments, and were kept; --skip-comments drops them",
+	"are in rows that are short or start with \"Total\", and were kept; remove any that are a footer",
 }

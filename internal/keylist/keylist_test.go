@@ -95,6 +95,7 @@ func TestFormats(t *testing.T) {
 		{email, "Report\n\nid,Email\n1,a@x\n,\n2,\"b\"\"@x,\"\n3,\n4\n", "empty cells 1 list0:7", []string{"a@x", `b"@x,`}},
 		{email, "sep=;\nEmail;;\n\"n\";\" Email \";z\n1,5;a@x;\n2,5;b@x;\n", "csv", []string{"a@x", "b@x"}},
 		{email, "id\temail\n1,2\ta@x \n", "--trim", []string{"a@x "}},
+		{email, "email,n\na@x,1\nTotal,1\n", "footer", []string{"a@x", "Total"}},
 		{email, "email\na@x\n", "csv", []string{"a@x"}},
 		{Options{Format: CSV, Column: "2"}, "A title\nname,city\nAnn,Rome\nBob,Oslo\n", `took "city"`, []string{"Rome", "Oslo"}},
 		{Options{Format: CSV, Column: "2"}, "1,a.example\n2,b.example\n", "csv [] []", []string{"a.example", "b.example"}},

@@ -41,6 +41,8 @@ type Case struct {
 	Pass    func()
 	// Passes is how many passes make one timing; 0 means 1.
 	Passes int
+	// External marks a case that runs in another process, whose allocations cannot be counted.
+	External bool
 }
 
 // Result is a case's time in nanoseconds per key.
@@ -62,6 +64,8 @@ type Run struct {
 	Only    func(name string) bool
 	Results []Result
 	Targets []Target
+	// Notes are further measured facts, a line each.
+	Notes []string
 }
 
 // Wants reports whether the named case is to be timed.
@@ -88,6 +92,9 @@ func (r *Run) Measure(size string, rounds int, cases []Case) {
 			}
 			elapsed, keys := time.Since(start), float64(passes*c.Keys)
 			allocated := mallocs() - before
+			if c.External {
+				allocated = 0
+			}
 			times[i], allocs[i] = append(times[i], float64(elapsed)/keys), append(allocs[i], float64(allocated)/keys)
 		}
 	}

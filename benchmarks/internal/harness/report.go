@@ -41,9 +41,13 @@ func (r *Run) Markdown() string {
 		}
 		times.set(result.Work, result.Work+" | "+result.Name, result.Size, cell)
 	}
+	notes := ""
+	if len(r.Notes) > 0 {
+		notes = "\n- " + strings.Join(r.Notes, "\n- ") + "\n"
+	}
 	return fmt.Sprintf("Measured on %s.\n\n%s"+
-		"Median ns per key ± half the interquartile range (bits per key, measured rate), then any allocations per key:\n\n%s",
-		Machine(), ratios.markdown("Ratio (target)"), strings.TrimSuffix(times.markdown("Work | Filter"), "\n"))
+		"Median ns per key ± half the interquartile range (bits per key, measured rate), then any allocations per key:\n\n%s%s",
+		Machine(), ratios.markdown("Ratio (target)"), strings.TrimSuffix(times.markdown("Work | Filter"), "\n"), notes)
 }
 
 func percent(rate float64) string {
