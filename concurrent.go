@@ -146,7 +146,7 @@ func (c *Concurrent) Union(other Source) error {
 	return err
 }
 
-// Intersect is [Filter.Intersect]. A key that is added meanwhile, and is not in other, may be removed.
+// Intersect is [Filter.Intersect]. A key that is added meanwhile may be removed.
 func (c *Concurrent) Intersect(other Source) error {
 	g, err := c.operand(other)
 	if err == nil {
