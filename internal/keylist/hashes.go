@@ -66,27 +66,71 @@ func appendDigest(dst, line []byte) (_ []byte, ok bool) {
 	if len(line) < 2*minDigest || len(line) > 2*maxDigest {
 		return dst, false
 	}
-	var bad uint64
-	for ; len(line) >= 8; line = line[8:] {
-		decoded, invalid := decodeEight(binary.LittleEndian.Uint64(line))
-		dst, bad = binary.LittleEndian.AppendUint32(dst, decoded), bad|invalid
-	}
-	if len(line) == 0 {
-		return dst, bad == 0
-	}
-	dst, err := hex.AppendDecode(dst, line)
-	return dst, bad == 0 && err == nil
+	start := len(dst)
+	dst = slices.Grow(dst, len(line)/2)[:start+len(line)/2]
+	return dst, len(line)%2 == 0 && decodeHex(dst[start:], line)
 }
 
-// decodeEight decodes eight hex digits at once; invalid is not 0 if a byte is none.
-func decodeEight(w uint64) (decoded uint32, invalid uint64) {
-	const each = 0x0101010101010101
-	// Adding 0x80−c to a 7-bit byte sets its top bit if the byte is at least c.
-	lower := w | 0x20*each
-	digit := (w + (0x80-'0')*each) &^ (w + (0x7f-'9')*each)
-	letter := (lower + (0x80-'a')*each) &^ (lower + (0x7f-'f')*each)
-	x := w&(0x0f*each) + w>>6&each*9
-	x = (x<<4 | x>>8) & 0x00ff00ff00ff00ff
-	x = (x | x>>8) & 0x0000ffff0000ffff
-	return uint32(x | x>>16), (w | ^(digit | letter)) & (0x80 * each)
+// hexPairs maps two hex digits, as a little-endian word, to their byte plus isHex; anything else to 0.
+var hexPairs [1 << 16]uint16
+
+const isHex = 0x100
+
+func init() {
+	const digits = "0123456789abcdefABCDEF"
+	for _, high := range []byte(digits) {
+		for _, low := range []byte(digits) {
+			value, _ := hex.DecodeString(string([]byte{high, low}))
+			hexPairs[uint16(high)|uint16(low)<<8] = isHex | uint16(value[0])
+		}
+	}
+}
+
+// decodeHex fills dst from the start of src, and reports whether that was all hex. It takes half the time of package hex.
+func decodeHex(dst, src []byte) bool {
+	all, src := uint16(isHex), src[:2*len(dst)]
+	for ; len(dst) >= 4 && len(src) >= 8; dst, src = dst[4:], src[8:] {
+		w := binary.LittleEndian.Uint64(src)
+		a, b, c, d := hexPairs[uint16(w)], hexPairs[uint16(w>>16)], hexPairs[uint16(w>>32)], hexPairs[w>>48]
+		dst[0], dst[1], dst[2], dst[3] = byte(a), byte(b), byte(c), byte(d)
+		all &= a & b & c & d
+	}
+	for i := range dst {
+		pair := hexPairs[binary.LittleEndian.Uint16(src[2*i:])]
+		dst[i], all = byte(pair), all&pair
+	}
+	return all != 0
+}
+
+// usualHashLines takes lines from chunk[at:] for as long as they are a digest of the known length,
+// perhaps a count, and LF or CRLF. It returns where it stopped. Such lines need no search for their end.
+func (p *parser) usualHashLines(chunk []byte, at int) int {
+	size := p.DigestLen
+	p.arena = slices.Grow(p.arena, (len(chunk)-at)/2)
+	arena, keys, lines := p.arena, p.Keys, p.Lines
+	for {
+		end := at + 2*size
+		if end+1 >= len(chunk) {
+			break
+		}
+		if chunk[end] == ':' && chunk[end+1]-'0' <= 9 {
+			for end++; end < min(len(chunk)-1, at+MaxLine) && chunk[end]-'0' <= 9; {
+				end++
+			}
+		}
+		if chunk[end] == '\r' && end+1 < len(chunk) {
+			end++
+		}
+		digest := arena[len(arena):][:size]
+		if chunk[end] != '\n' || !decodeHex(digest, chunk[at:]) {
+			break
+		}
+		if arena, keys = arena[:len(arena)+size], append(keys, digest); p.KeepText {
+			lines = append(lines, Line{chunk[at : end+1], len(keys)})
+		}
+		at = end + 1
+	}
+	p.lines += len(keys) - len(p.Keys)
+	p.arena, p.Keys, p.Lines = arena, keys, lines
+	return at
 }

@@ -181,10 +181,13 @@ func TestLongListsKeepTheirOrderAndText(t *testing.T) {
 	}
 }
 
-func TestDecodeEightAgreesWithHex(t *testing.T) {
-	for at := range 16 {
+func TestDigestsDecodeAsInPackageHex(t *testing.T) {
+	for at := range 18 {
 		for c := range 256 {
-			line := []byte(sha[:16])
+			if at == 16 && c == ':' {
+				continue // a shorter digest, and a count
+			}
+			line := []byte(sha[:18])
 			line[at] = byte(c)
 			want, err := hex.DecodeString(string(line))
 			if got, ok := appendDigest(nil, line); ok != (err == nil) || ok && !bytes.Equal(got, want) {

@@ -46,6 +46,9 @@ func (p *parser) parseLines(chunk []byte) {
 			p.plain(line, emptyLine)
 		}
 		p.keepText(whole, before)
+		if p.Format == Hashes && p.DigestLen > 0 && p.err == nil {
+			s.at = p.usualHashLines(chunk, s.at)
+		}
 	}
 }
 

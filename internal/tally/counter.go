@@ -38,9 +38,9 @@ func (c *Counter) Add(hashes []uint64) {
 }
 
 func (c *Counter) addExactly(hash uint64) {
-	if 2*c.distinct >= len(c.slots) {
+	if 4*c.distinct >= 3*len(c.slots) {
 		old := c.slots
-		c.slots = make([]uint64, max(1024, 2*len(old)))
+		c.slots = make([]uint64, max(2048, 4*len(old)))
 		for _, h := range old {
 			if h != 0 {
 				*c.slot(h) = h
