@@ -93,7 +93,7 @@ func (f *core) containsStaged(keys *keyhash.Keys, found []bool) (count int) {
 			kept := 0
 			for i, hash := range hashes {
 				buf[kept%stageLen], owner[kept%stageLen] = keyhash.Remix(hash), owner[i%stageLen]
-				kept += oneIf(passed[i%stageLen])
+				kept += keyhash.OneIf(passed[i%stageLen])
 			}
 			hashes = buf[:kept]
 		}
@@ -134,7 +134,7 @@ func (f *core) eachAbsent(keys *keyhash.Keys, found []bool, visit func(hash uint
 		missing := 0
 		for i, hash := range hashes {
 			absent[missing%stage], later[missing%stage] = uint8(i), hash
-			missing += oneIf(!answers[i%stage])
+			missing += keyhash.OneIf(!answers[i%stage])
 		}
 		for range f.blocksPerKey - 1 {
 			keyhash.RemixAll(later[:missing])
@@ -142,18 +142,11 @@ func (f *core) eachAbsent(keys *keyhash.Keys, found []bool, visit func(hash uint
 		}
 		for _, i := range absent[:missing] {
 			answers[i] = visit(buf[i])
-			count += oneIf(answers[i])
+			count += keyhash.OneIf(answers[i])
 		}
 		if found != nil {
 			copy(found[at:], answers[:len(hashes)])
 		}
 	}
 	return count
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -25,6 +25,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/mem"
 )
 
@@ -48,7 +49,7 @@ var windows = func() *[lanes]window {
 	all := (*[lanes]window)(unsafe.Pointer(&mem.Aligned(lanes * blockBytes)[0]))
 	for n := range all {
 		for i := range all[n] {
-			all[n][i] = uint32(oneIf((i+1)%lanes <= n))
+			all[n][i] = uint32(keyhash.OneIf((i+1)%lanes <= n))
 		}
 	}
 	return all

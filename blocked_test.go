@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
@@ -287,3 +288,5 @@ func TestMetadata(t *testing.T) {
 		t.Errorf("SetMetadata(nil) leaves %v: %v", f.Metadata(), err)
 	}
 }
+
+var oneIf = keyhash.OneIf

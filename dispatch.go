@@ -3,6 +3,7 @@ package blocked
 import (
 	"github.com/blocked/blocked/internal/cpu"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/prefetch"
 )
 
 // Kernel names the code that probes and adds: "avx2", "neon" or "generic".
@@ -80,8 +81,7 @@ func (t *table) add(hash uint64) {
 	}
 }
 
-// cachedBlocks is the size, 256 KiB, up to which a filter stays in L2, and prefetching only costs time.
-const cachedBlocks = 4096
+const cachedBlocks = prefetch.Cached / blockBytes
 
 // runUnit is how many hashes a SIMD run takes at a time.
 const runUnit = 4
@@ -119,7 +119,7 @@ func (t *table) probeRun(hashes, ahead []uint64, found []bool) (count int) {
 		for i, hash := range hashes {
 			t.prefetchEvery(i, ahead)
 			found[i] = probeGeneric(t, hash)
-			count += oneIf(found[i])
+			count += keyhash.OneIf(found[i])
 		}
 		return count
 	}
@@ -129,7 +129,7 @@ func (t *table) probeRun(hashes, ahead []uint64, found []bool) (count int) {
 	}
 	for i := n; i < len(hashes); i++ {
 		found[i] = probeSIMD(t, hashes[i])
-		count += oneIf(found[i])
+		count += keyhash.OneIf(found[i])
 	}
 	return count
 }

@@ -3,6 +3,7 @@ module github.com/blocked/blocked
 go 1.24.0
 
 require (
+	github.com/bits-and-blooms/bitset v1.24.4
 	github.com/dchest/siphash v1.2.3
 	github.com/klauspost/compress v1.19.2
 	github.com/klauspost/cpuid/v2 v2.4.2

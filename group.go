@@ -67,7 +67,7 @@ func (g *Group) ContainsHash(hash uint64, found []bool) (count int) {
 			g.members[next].prefetchOne(hash)
 		}
 		found[i] = member.contains(hash)
-		count += oneIf(found[i])
+		count += keyhash.OneIf(found[i])
 		if member.hasher.Spec != g.hasher.Spec {
 			panic("blocked: a filter in a group was reloaded, and now hashes differently")
 		}

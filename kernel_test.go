@@ -88,7 +88,7 @@ func TestKernelsMatchGenericWhilePrefetching(t *testing.T) {
 	blocks, in, out := guarded(t, 1<<19), guarded(t, 1<<16), guarded(t, 1<<16)
 	eachKernel(t, func(t *testing.T) {
 		for i, n := range batchLengths() {
-			plan := Plan{Blocks: cachedBlocks + 1, K: 1 + i%model.MaxK, BlocksPerKey: 1 + oneIf(i%5 == 0)}
+			plan := Plan{Blocks: cachedBlocks + 1, K: 1 + i%model.MaxK, BlocksPerKey: 1 + keyhash.OneIf(i%5 == 0)}
 			if err := compareKernel(plan, n, fence{blocks, true}, fence{in, true}, fence{out, true}); err != nil {
 				t.Fatalf("%+v, %d keys: %v", plan, n, err)
 			}
@@ -149,7 +149,7 @@ func compareKernel(plan Plan, n int, blocks, in, out fence) error {
 			probes[i] = added[i]
 		}
 		answers[i] = want.contains(probes[i])
-		count += oneIf(answers[i])
+		count += keyhash.OneIf(answers[i])
 		if f.ContainsHash(probes[i]) != answers[i] || i%3 == 0 && !answers[i] {
 			return fmt.Errorf("ContainsHash is wrong for key %d", i)
 		}
@@ -178,7 +178,7 @@ func TestKernelsTestEachBit(t *testing.T) {
 					mask := byte(1) << (bit % 8)
 					want := own.data[bit/8]&mask == 0
 					f.data[bit/8] ^= mask
-					if f.ContainsHash(h) != want || f.ContainsHashBatch([]uint64{h}, make([]bool, 1)) != oneIf(want) {
+					if f.ContainsHash(h) != want || f.ContainsHashBatch([]uint64{h}, make([]bool, 1)) != keyhash.OneIf(want) {
 						t.Fatalf("k %d, hash %#x, bit %d clear: want %v", k, h, bit, want)
 					}
 					f.data[bit/8] ^= mask

@@ -12,15 +12,11 @@ import (
 	"unsafe"
 
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
 )
 
 // byteSwap, XORed into a bit's number in a little-endian word, gives its number in this host's word.
 var byteSwap = uint(binary.NativeEndian.Uint32([]byte{0, 0, 0, 24}) & 0xff)
-
-// words views whole blocks of a shared table, which are aligned, as words.
-func words(blocks []byte) []uint64 {
-	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(blocks))), len(blocks)/8)
-}
 
 func (t *table) addShared(hash uint64) {
 	for range t.live().blocksPerKey {
@@ -35,7 +31,7 @@ func (t *table) addShared(hash uint64) {
 
 // copyShared fills dst from the start of src.
 func copyShared(dst, src []byte) {
-	from := words(src[:len(dst)])
+	from := mem.Words(src[:len(dst)])
 	for i := range from {
 		binary.NativeEndian.PutUint64(dst[8*i:], atomic.LoadUint64(&from[i]))
 	}
@@ -43,7 +39,7 @@ func copyShared(dst, src []byte) {
 
 // orShared ORs src into the start of dst.
 func orShared(dst, src []byte) {
-	into := words(dst[:len(src)])
+	into := mem.Words(dst[:len(src)])
 	for i := range into {
 		atomic.OrUint64(&into[i], binary.NativeEndian.Uint64(src[8*i:]))
 	}
@@ -51,14 +47,14 @@ func orShared(dst, src []byte) {
 
 // andShared ANDs src into the start of dst.
 func andShared(dst, src []byte) {
-	into := words(dst[:len(src)])
+	into := mem.Words(dst[:len(src)])
 	for i := range into {
 		atomic.AndUint64(&into[i], binary.NativeEndian.Uint64(src[8*i:]))
 	}
 }
 
 func clearShared(blocks []byte) {
-	into := words(blocks)
+	into := mem.Words(blocks)
 	for i := range into {
 		atomic.StoreUint64(&into[i], 0)
 	}

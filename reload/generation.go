@@ -1,9 +1,7 @@
 package reload
 
 import (
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"runtime/debug"
@@ -12,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/blocked/blocked"
-	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/osfile"
 )
 
@@ -22,10 +20,8 @@ const gateBits = 5
 type generation[F Filter] struct {
 	filter F
 	file   fs.FileInfo
-	// end is the last 8 bytes of the mapping, if there is one, and checksum what they held.
-	end      []byte
-	checksum uint64
-	damage   atomic.Pointer[error]
+	guard  container.Guard
+	damage atomic.Pointer[error]
 	// A probe holds one gate for reading. There are several so that cores do not fight over one cache line.
 	gates [1 << gateBits]struct {
 		_ [64]byte
@@ -36,28 +32,17 @@ type generation[F Filter] struct {
 func load[F Filter](path string, open func(string, ...blocked.Option) (F, error), config Config) (_ *generation[F], err error) {
 	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
 	g := new(generation[F])
-	watch := option.New(option.Watch, func(v *option.Values) {
-		v.OnMap = func(file []byte) { g.end = file[len(file)-8:] }
-	})
-	opts := append([]blocked.Option{watch}, config.Options...)
+	opts := append([]blocked.Option{g.guard.Option()}, config.Options...)
 	if !config.Map {
 		opts = append(opts, blocked.WithPrivateCopy())
 	}
 	if g.filter, err = open(path, opts...); err != nil {
 		return nil, err
 	}
-	if err := g.verify(); err != nil {
+	if err := verify(g.filter); err != nil {
 		return nil, errors.Join(err, g.retire())
 	}
 	return g, nil
-}
-
-func (g *generation[F]) verify() (err error) {
-	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
-	if g.end != nil {
-		g.checksum = binary.LittleEndian.Uint64(g.end)
-	}
-	return verify(g.filter)
 }
 
 func verify(f Filter) error {
@@ -90,24 +75,11 @@ func (g *generation[F]) retire() error {
 	return nil
 }
 
-var errOverwritten = fmt.Errorf("%w: the file was cut short or written over while it was mapped", blocked.ErrTruncated)
-
 // use calls read, and opens the gate. An error means that what read saw is not to be trusted.
 func (g *generation[F]) use(gate *sync.RWMutex, read func(F)) (err error) {
 	defer gate.RUnlock()
 	if damage := g.damage.Load(); damage != nil {
 		return *damage
 	}
-	if g.end == nil {
-		read(g.filter)
-		return nil
-	}
-	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
-	read(g.filter)
-	// Not all damage faults: the rest of a page that was cut reads as zeros, and a
-	// file written over reads as the new one. Either changes the checksum at the end.
-	if binary.LittleEndian.Uint64(g.end) != g.checksum {
-		return errOverwritten
-	}
-	return nil
+	return g.guard.Run(func() { read(g.filter) })
 }

@@ -147,7 +147,7 @@ func (h *Handle[F]) recheck(refused fs.FileInfo) {
 	if g == nil {
 		return
 	}
-	if g.end != nil && g.damage.Load() == nil && os.SameFile(refused, g.file) {
+	if g.guard.Mapped() && g.damage.Load() == nil && os.SameFile(refused, g.file) {
 		if err := verify(g.filter); err != nil {
 			g.damage.CompareAndSwap(nil, &err)
 		}

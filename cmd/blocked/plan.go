@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/compose"
 )
 
 // choosePlan sizes a filter. With blocksPerKey 0, it takes more blocks only where they save over 10% of the space.
@@ -16,15 +17,7 @@ func choosePlan(capacity uint64, rate float64, blocksPerKey int) (blocked.Plan, 
 	if blocksPerKey != 0 {
 		return blocked.PlanForRate(capacity, rate, blocked.WithBlocksPerKey(blocksPerKey))
 	}
-	best, err := blocked.PlanForRate(capacity, rate)
-	for n := 2; n <= 4; n++ {
-		plan, planErr := blocked.PlanForRate(capacity, rate, blocked.WithBlocksPerKey(n))
-		// If none will do, the last error has the best advice.
-		if err != nil || planErr == nil && 10*plan.Blocks < 9*best.Blocks {
-			best, err = plan, planErr
-		}
-	}
-	return best, err
+	return compose.Plan(capacity, rate)
 }
 
 func whyMoreBlocks(plan blocked.Plan) string {

@@ -43,3 +43,6 @@ func (g *Guard) Run(read func()) (err error) {
 	}
 	return nil
 }
+
+// Mapped reports whether the loader mapped the file.
+func (g *Guard) Mapped() bool { return g.trailer != nil }

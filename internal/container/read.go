@@ -66,29 +66,6 @@ func withPath(path string, err error) error {
 	return &fs.PathError{Op: "load", Path: path, Err: err}
 }
 
-// remaining returns how many bytes src still holds, or -1 if only reading would tell.
-func remaining(src io.Reader) int64 {
-	switch src := src.(type) {
-	case *bytes.Reader:
-		return int64(src.Len())
-	case *bytes.Buffer:
-		return int64(src.Len())
-	case *Reader:
-		if src.sizeKnown {
-			return int64(src.FileSize() - src.consumed)
-		}
-	case *os.File:
-		info, err := src.Stat()
-		if err != nil || !info.Mode().IsRegular() {
-			return -1
-		}
-		if offset, err := src.Seek(0, io.SeekCurrent); err == nil {
-			return info.Size() - offset
-		}
-	}
-	return -1
-}
-
 // load reads a container from a source of the given size (or -1), which must end with it if alone is set.
 func (r *Reader) load(kind Kind, size int64, alone bool, decode Decode) error {
 	if err := r.expect(kind, size, alone); err != nil {

@@ -35,7 +35,7 @@ func upperBits(w uint64) uint64 {
 }
 
 func hasUpper(key string) bool {
-	b := asBytes(key)
+	b := AsBytes(key)
 	var upper uint64
 	if len(b) < 8 {
 		for _, c := range b {
@@ -51,7 +51,7 @@ func hasUpper(key string) bool {
 }
 
 func appendLower(dst []byte, key string) []byte {
-	b := asBytes(key)
+	b := AsBytes(key)
 	for ; len(b) >= 8; b = b[8:] {
 		w := binary.LittleEndian.Uint64(b)
 		dst = binary.LittleEndian.AppendUint64(dst, w|upperBits(w)>>2)

@@ -125,5 +125,5 @@ func RemixAll(hashes []uint64) {
 // both key types. The string must not be kept past the call that it is passed to.
 func AsString(b []byte) string { return *(*string)(unsafe.Pointer(&b)) }
 
-// asBytes is the reverse of AsString. The bytes must not be written.
-func asBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+// AsBytes is the reverse of AsString. The bytes must not be written.
+func AsBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -79,3 +79,11 @@ func (h *Hasher) fillIntegers(buf, keys []uint64) {
 		buf[i] = integer(key, mask)
 	}
 }
+
+// OneIf returns 1 for true, and compiles to no branch. Batches count and sift their answers with it.
+func OneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -28,7 +28,7 @@ func (h *Hasher) keyed(key string) uint64 {
 		panic("blocked: the filter was opened without its secret, and cannot hash keys")
 	}
 	k0, k1 := h.secret()
-	return siphash.Hash(k0^h.Seed, k1, asBytes(key))
+	return siphash.Hash(k0^h.Seed, k1, AsBytes(key))
 }
 
 // SecretOption returns the option that gives h's secret to a loader. It is the zero Option if there is none.

@@ -6,7 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"unsafe"
+
+	"github.com/blocked/blocked/internal/mem"
 )
 
 // SpoolChunk is how many hashes a Spool keeps in memory, and the most that it hands over at a time.
@@ -53,7 +54,7 @@ func (s *Spool) spill() error {
 	if err := s.Open(); err != nil {
 		return err
 	}
-	if _, err := s.file.Write(rawBytes(s.held)); err != nil {
+	if _, err := s.file.Write(mem.Bytes(s.held)); err != nil {
 		return s.explain(err)
 	}
 	s.held = s.held[:0]
@@ -67,7 +68,7 @@ func (s *Spool) Replay(use func(hashes []uint64) error) error {
 		buf := make([]uint64, SpoolChunk)
 		file := io.NewSectionReader(s.file, 0, s.spilled*SpoolChunk*8)
 		for range s.spilled {
-			if _, err := io.ReadFull(file, rawBytes(buf)); err != nil {
+			if _, err := io.ReadFull(file, mem.Bytes(buf)); err != nil {
 				return s.explain(err)
 			}
 			if err := use(buf); err != nil {
@@ -93,9 +94,4 @@ func (s *Spool) explain(err error) error {
 		err = named.Err
 	}
 	return fmt.Errorf("a temporary file in %s: %w", s.Dir, err)
-}
-
-// rawBytes views hashes in this host's byte order, which is enough for a file that only this process reads.
-func rawBytes(hashes []uint64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(hashes))), 8*len(hashes))
 }
