@@ -2,11 +2,10 @@ package blocked
 
 import (
 	"io"
-	"math/bits"
-	"sync"
 
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/stripe"
 )
 
 // Concurrent is a [Filter] that any number of goroutines may add to, probe and save at once.
@@ -16,16 +15,8 @@ import (
 type Concurrent struct {
 	core
 	// A lock makes the test and the add of one key a single step. The bits themselves need none.
-	locks []lineLock
+	locks stripe.Locks
 }
-
-// lineLock has a cache line to itself.
-type lineLock struct {
-	sync.Mutex
-	_ [blockBytes - 8]byte
-}
-
-const maxLocks = 256
 
 // NewConcurrent is [New] for a filter that is safe for goroutines.
 func NewConcurrent(capacity uint64, rate float64, opts ...Option) (*Concurrent, error) {
@@ -39,7 +30,7 @@ func NewConcurrent(capacity uint64, rate float64, opts ...Option) (*Concurrent, 
 // ToConcurrent moves f's keys, without a copy, into a filter that is safe for goroutines.
 // It leaves f as the zero Filter. With [ReadFile], it loads a saved filter as a concurrent one.
 func (f *Filter) ToConcurrent() *Concurrent {
-	c := &Concurrent{f.core, make([]lineLock, min(f.live().blocks, maxLocks))}
+	c := &Concurrent{f.core, make(stripe.Locks, min(f.live().blocks, stripe.Max))}
 	c.shared = true
 	*f = Filter{}
 	return c
@@ -103,13 +94,13 @@ func (c *Concurrent) TestAndAddHash(hash uint64) bool {
 }
 
 func (c *Concurrent) testAndAddLocked(hash uint64) bool {
-	i, _ := bits.Mul64(hash, uint64(len(c.locks)))
-	c.locks[i].Lock()
+	lock := c.locks.For(hash)
+	lock.Lock()
 	seen := c.contains(hash)
 	if !seen {
 		c.addShared(hash)
 	}
-	c.locks[i].Unlock()
+	lock.Unlock()
 	return seen
 }
 

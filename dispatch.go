@@ -1,6 +1,7 @@
 package blocked
 
 import (
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/cpu"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/prefetch"
@@ -43,7 +44,7 @@ func (t *table) init(data []byte, blocks uint64, k, blocksPerKey int) {
 // live returns t. It panics if t has no memory, where a kernel would fault.
 func (t *table) live() *table {
 	if t.data == nil {
-		panic("blocked: the filter is closed, or was never made or loaded")
+		panic(container.NotLive)
 	}
 	return t
 }

@@ -9,6 +9,8 @@ var (
 	ErrInvalid = errs.ErrInvalid
 	// ErrTooLarge reports a filter past the format's limit, or too large for this machine.
 	ErrTooLarge = errs.ErrTooLarge
+	// ErrFull reports an add to a filter that has no room for it. The kinds that can be full have TryAdd instead of Add.
+	ErrFull = errs.ErrFull
 	// ErrIncompatible reports filters that cannot be combined, or an option that contradicts a file.
 	ErrIncompatible = errs.ErrIncompatible
 	// ErrNotFilter reports data that is no saved filter at all.

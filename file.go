@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/blocked/blocked/internal/container"
-	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/option"
 )
 
@@ -26,66 +25,48 @@ func (f *Filter) MarshalBinary() ([]byte, error) {
 
 // ReadFile loads a saved filter into memory, and verifies it.
 func ReadFile(path string, opts ...Option) (*Filter, error) {
-	return load(opts, func(decode container.Decode) error {
-		return container.ReadFile(path, container.Blocked, decode)
-	})
+	return loaded(codec.ReadFile(path, opts))
 }
 
 // Read loads one saved filter from r, and verifies it. It reads not a byte past
 // the filter's end. If r is at its end already, the error also matches [io.EOF].
 func Read(r io.Reader, opts ...Option) (*Filter, error) {
-	return load(opts, func(decode container.Decode) error {
-		_, err := container.Read(r, container.Blocked, decode)
-		return err
-	})
+	c, _, err := codec.Read(r, opts)
+	return loaded(c, err)
+}
+
+func loaded(c core, err error) (*Filter, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Filter{c}, nil
 }
 
 // ReadFrom replaces f with the filter that [Read] loads from r,
 // given f's secret if it has one. After an error f is unchanged.
-func (f *Filter) ReadFrom(r io.Reader) (n int64, err error) {
-	err = f.replace(func(decode container.Decode) error {
-		n, err = container.Read(r, container.Blocked, decode)
-		return err
-	})
+func (f *Filter) ReadFrom(r io.Reader) (int64, error) {
+	c, n, err := codec.Read(r, []Option{f.hasher.SecretOption()})
+	if err == nil {
+		f.core = c
+	}
 	return n, err
 }
 
 // UnmarshalBinary replaces f with a verified copy of the filter in data,
 // using f's secret if it has one. After an error f is unchanged.
 func (f *Filter) UnmarshalBinary(data []byte) error {
-	return f.replace(func(decode container.Decode) error {
-		return container.Unmarshal(data, container.Blocked, decode)
-	})
-}
-
-func (f *Filter) replace(read func(container.Decode) error) error {
-	loaded, err := load([]Option{f.hasher.SecretOption()}, read)
+	c, err := codec.Unmarshal(data, []Option{f.hasher.SecretOption()})
 	if err == nil {
-		*f = *loaded
+		f.core = c
 	}
 	return err
 }
 
-func load(opts []Option, read func(container.Decode) error) (*Filter, error) {
-	v, err := parseLoading(opts)
-	if err != nil {
-		return nil, err
-	}
-	var f Filter
-	err = read(func(r *container.Reader) (err error) {
-		if f.core, err = decodeHeader(&r.Header, &v); err == nil {
-			f.data, err = r.Payload()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &f, nil
-}
+var codec = container.Codec[core]{Kind: container.Blocked, Options: option.BlocksPerKey, Describe: describe, Attach: (*core).attach}
 
-func parseLoading(opts []Option) (option.Values, error) {
-	return option.Parse(opts, option.Loading|option.BlocksPerKey)
+func (f *core) attach(payload []byte) error {
+	f.data = payload
+	return nil
 }
 
 func (f *core) header() container.Header {
@@ -96,20 +77,19 @@ func (f *core) header() container.Header {
 	}
 }
 
-// decodeHeader returns the filter that h describes, still without its data.
-func decodeHeader(h *container.Header, v *option.Values) (core, error) {
+// describe returns the filter that h describes, still without its data.
+func describe(h *container.Header, base container.Base, v *option.Values) (core, error) {
 	plan := Plan{Capacity: h.Capacity, Rate: h.Rate, Blocks: h.Params[0], K: int(h.Params[1]), BlocksPerKey: int(h.Params[2])}
 	if err := plan.checkShape(); err != nil {
 		return core{}, container.Corrupt("%v", err)
 	}
 	switch {
 	case h.Params != container.Params{plan.Blocks, uint64(plan.K), uint64(plan.BlocksPerKey)}:
-		return core{}, container.Corrupt("the header's parameters %v are out of range", h.Params)
+		return core{}, h.OutOfRange()
 	case h.PayloadLen != plan.Bytes():
 		return core{}, container.Corrupt("a payload of %d bytes for %d blocks", h.PayloadLen, plan.Blocks)
 	case v.Has(option.BlocksPerKey) && v.BlocksPerKey != plan.BlocksPerKey:
 		return core{}, fmt.Errorf("%w: the file has %d blocks per key, not %d", ErrIncompatible, plan.BlocksPerKey, v.BlocksPerKey)
 	}
-	hasher, err := keyhash.Load(h.Hashing, v)
-	return newCore(plan, hasher, h.Metadata, nil), err
+	return newCore(plan, base.Hasher, h.Metadata, nil), nil
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"github.com/blocked/blocked/internal/container"
-	"github.com/blocked/blocked/internal/option"
 )
 
 // Mapped is a saved filter that is probed where it lies: in a mapped file, or in
@@ -23,37 +22,19 @@ type Mapped struct {
 // Replace a mapped file only by renaming another over it, as [Filter.WriteFile] does.
 // A write in place shows through the mapping, and gives wrong answers. If the file is
 // cut short, as cp and shell redirection do first, the next probe kills the process.
-func Open(path string, opts ...Option) (*Mapped, error) {
-	return attach(opts, func(v *option.Values, keep container.Attach) (container.Image, error) {
-		return container.Open(path, container.Blocked, v, keep)
-	})
-}
+func Open(path string, opts ...Option) (*Mapped, error) { return mapped(codec.Open(path, opts)) }
 
 // View is [Open] for a saved filter in memory, such as one from go:embed.
 // It makes no copy, so data must not change while the view is in use.
 // Any alignment works; a multiple of 64 is fastest.
-func View(data []byte, opts ...Option) (*Mapped, error) {
-	return attach(opts, func(v *option.Values, keep container.Attach) (container.Image, error) {
-		return container.View(data, container.Blocked, v, keep)
-	})
-}
+func View(data []byte, opts ...Option) (*Mapped, error) { return mapped(codec.View(data, opts)) }
 
-func attach(opts []Option, open func(*option.Values, container.Attach) (container.Image, error)) (*Mapped, error) {
-	v, err := parseLoading(opts)
+func mapped(c core, image container.Image, err error) (*Mapped, error) {
 	if err != nil {
 		return nil, err
 	}
-	var m Mapped
-	image, err := open(&v, func(h *container.Header, payload []byte) (err error) {
-		m.core, err = decodeHeader(h, &v)
-		m.data = payload
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	m.image = &image
-	return &m, nil
+	c.image = &image
+	return &Mapped{c}, nil
 }
 
 // Verify reads the whole filter, and checks its checksum.

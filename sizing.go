@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/model"
 	"github.com/blocked/blocked/internal/option"
@@ -38,14 +39,10 @@ func PlanForRate(capacity uint64, rate float64, opts ...Option) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	if !(rate > 0 && rate < 1) {
-		return Plan{}, fmt.Errorf("%w: the false-positive rate must be above 0 and below 1, such as 0.01 for 1%%; got %v", ErrInvalid, rate)
+	if err := container.CheckRate(rate); err != nil {
+		return Plan{}, err
 	}
-	if capacity == 0 {
-		shape, _ := model.Best(0, 1, v.BlocksPerKey)
-		return newPlan(0, rate, shape), nil
-	}
-	shape, ok := model.Smallest(capacity, rate, v.BlocksPerKey)
+	shape, ok := (model.Shape{BlocksPerKey: v.BlocksPerKey}).Smallest(capacity, rate)
 	if !ok {
 		return Plan{}, undeliverable(capacity, rate, v.BlocksPerKey)
 	}
@@ -103,7 +100,7 @@ func planForBlocks(capacity, blocks uint64, opts []Option) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	shape, rate := model.Best(capacity, blocks, v.BlocksPerKey)
+	shape, rate := model.Shape{Blocks: blocks, BlocksPerKey: v.BlocksPerKey}.Best(capacity)
 	if rate >= 1 {
 		return Plan{}, fmt.Errorf("%w: %d keys would set every bit of %s; allow at least 1 bit per key (10 give a rate of 1%%)",
 			ErrInvalid, capacity, mem.Size(blocks*blockBytes))
@@ -154,14 +151,14 @@ func (p Plan) check() error {
 // undeliverable says why no filter holds capacity keys at rate, and what would work.
 func undeliverable(capacity uint64, rate float64, blocksPerKey int) error {
 	blocks := model.Sparsest(capacity, blocksPerKey)
-	largest, lowest := model.Best(capacity, blocks, blocksPerKey)
+	largest, lowest := model.Shape{Blocks: blocks, BlocksPerKey: blocksPerKey}.Best(capacity)
 	var remedy string
 	if lowest < 0.9 {
 		// The factor keeps the printed value, which is rounded, on the side that works.
 		remedy = fmt.Sprintf("; a rate of %.2g would work", lowest*1.06)
 	}
 	for more := blocksPerKey + 1; more <= maxBlocksPerKey; more++ {
-		if _, ok := model.Smallest(capacity, rate, more); ok {
+		if _, ok := (model.Shape{BlocksPerKey: more}).Smallest(capacity, rate); ok {
 			remedy += fmt.Sprintf("; %d blocks per key would work", more)
 			break
 		}
@@ -175,7 +172,7 @@ func undeliverable(capacity uint64, rate float64, blocksPerKey int) error {
 	for largest.K = 1; largest.K <= model.MaxK; largest.K++ {
 		fit = max(fit, largest.Capacity(rate, capacity))
 	}
-	if _, ok := model.Smallest(fit, rate, blocksPerKey); ok {
+	if _, ok := (model.Shape{BlocksPerKey: blocksPerKey}).Smallest(fit, rate); ok {
 		remedy += fmt.Sprintf("; a capacity of %d would work", fit)
 	}
 	return fmt.Errorf("%w: %d keys at a rate of %v are past %s%s", ErrTooLarge, capacity, rate, sizeLimit, remedy)

@@ -1,19 +1,18 @@
 package blocked
 
-import (
-	"math"
-	"math/bits"
-)
+import "math/bits"
 
-// Stats is the state of a filter at one moment. Every number in it is finite,
+// Stats is the state of a filter, of any kind, at one moment. Every number in it is finite,
 // so it suits JSON and expvar.Func.
 type Stats struct {
-	// Bytes is the size of the blocks.
+	// Bytes is the filter's memory.
 	Bytes uint64 `json:"bytes"`
-	// Blocks, K and BlocksPerKey are as in [Plan].
+	// Blocks, K and BlocksPerKey are as in [Plan]. They are 0 for the kinds that are not one array of blocks.
 	Blocks       uint64 `json:"blocks"`
 	K            int    `json:"k"`
 	BlocksPerKey int    `json:"blocks_per_key"`
+	// Parts counts the stages, generations or shards, for the kinds that have them.
+	Parts int `json:"parts,omitempty"`
 	// Capacity and TargetRate are what the filter was made for.
 	Capacity   uint64  `json:"capacity"`
 	TargetRate float64 `json:"target_rate"`
@@ -33,27 +32,10 @@ type Stats struct {
 // Stats reads the whole filter, and reports its state.
 func (f *core) Stats() Stats {
 	set, pass := f.live().survey()
-	total := float64(f.blocks * blockBits)
-
-	// In a lane with two of a key's bits, they coincide one time in 64.
-	distinct := float64(f.k) - float64(max(0, f.k-lanes))/64
-	// A saturated filter is counted as if half a bit were still clear.
-	fill := min(float64(set), total-0.5) / total
-	count := math.Log1p(-fill) / math.Log1p(-distinct/total) / float64(f.blocksPerKey)
-	// The estimate's standard deviation, after Whang, Vander-Zanden and Taylor's linear counting.
-	throws := distinct * float64(f.blocksPerKey)
-	load := min(float64(f.plan.Capacity)*throws/total, 50)
-	deviation := math.Sqrt(total*(math.Expm1(load)-load)) / throws
-	saturated := set == f.blocks*blockBits
-
+	o := f.plan.shape().Observe(set, pass, f.plan.Capacity)
 	return Stats{
-		Bytes: f.plan.Bytes(), Blocks: f.blocks, K: f.k, BlocksPerKey: f.blocksPerKey,
-		Capacity: f.plan.Capacity, TargetRate: f.plan.Rate,
-		Fill:         float64(set) / total,
-		Count:        uint64(math.Round(count)),
-		Rate:         f.plan.shape().ObservedRate(pass, count),
-		Saturated:    saturated,
-		OverCapacity: saturated || count > float64(f.plan.Capacity)+5*deviation+0.5,
+		Bytes: f.plan.Bytes(), Blocks: f.blocks, K: f.k, BlocksPerKey: f.blocksPerKey, Capacity: f.plan.Capacity, TargetRate: f.plan.Rate,
+		Fill: o.Fill, Count: o.Count, Rate: o.Rate, OverCapacity: o.OverCapacity, Saturated: o.Saturated,
 	}
 }
 

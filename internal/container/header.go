@@ -56,10 +56,15 @@ type Kind uint16
 
 // The kinds. Their numbers are part of the format.
 const (
-	Blocked Kind = 1
+	Blocked Kind = 1 + iota
+	Scalable
+	Window
+	Counting
 )
 
-var kindNames = map[Kind]string{Blocked: "blocked"}
+var kindNames = map[Kind]string{
+	Blocked: "blocked", Scalable: "scalable", Window: "window", Counting: "counting",
+}
 
 func (k Kind) String() string { return kindNames[k] }
 

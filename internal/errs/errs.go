@@ -14,5 +14,6 @@ var (
 	ErrCorrupt      = errors.New("filter is corrupt")
 	ErrUnsupported  = errors.New("unsupported filter format")
 	ErrKind         = errors.New("another kind of filter")
+	ErrFull         = errors.New("filter is full")
 	ErrSecret       = errors.New("secret does not match")
 )

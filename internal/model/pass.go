@@ -15,20 +15,20 @@ const (
 	// MaxK is the most bits that a key sets in one block.
 	MaxK = 16
 
-	lanes    = 8
-	laneBits = 64
+	lanes = 8
 )
 
-var passTables [MaxK + 1]struct {
+// passTables is indexed by the base-2 logarithm of a lane's width, and by k.
+var passTables [7][MaxK + 1]struct {
 	once sync.Once
 	pass []float64
 }
 
 // passTable returns, for each number of keys in a block, the chance that an absent
 // key passes that block. Past the table's end the chance is near 1, and is taken as 1.
-func passTable(k int) []float64 {
-	t := &passTables[k]
-	t.once.Do(func() { t.pass = computePass(k) })
+func passTable(k, laneLog int) []float64 {
+	t := &passTables[laneLog][k]
+	t.once.Do(func() { t.pass = computePass(k, laneLog) })
 	return t.pass
 }
 
@@ -38,9 +38,9 @@ func passTable(k int) []float64 {
 //
 // The terms nearly cancel, so the sum is taken in 64-bit fixed point, which
 // wraps round harmlessly and keeps the error below 1e-12.
-func computePass(k int) []float64 {
-	sums := make([]uint64, 128+8192/(k*k))
-	for miss, weight := range subsets(k) {
+func computePass(k, laneLog int) []float64 {
+	sums, weightBits := make([]uint64, (128+8192/(k*k))<<laneLog/64), lanes*laneLog
+	for miss, weight := range subsets(k, 1<<laneLog) {
 		sign, size := uint64(weight>>63|1), uint64(max(weight, -weight))
 		power := miss
 		for load := 1; load < len(sums) && power != 0; load++ {
@@ -60,23 +60,20 @@ func computePass(k int) []float64 {
 	return pass
 }
 
-// laneSubsets[b][n] is 64 × (−1)^n × the mean number of subsets of size n, among
-// b bits drawn in one lane. Two such bits are the same bit one time in 64.
-var laneSubsets = [3][]int64{{64}, {64, -64}, {64, -127, 63}}
-
-const weightBits = 6 * lanes
-
 // subsets groups the non-empty subsets of a probe's bits by the chance, in 0.64 fixed point,
-// that one key misses them all. The values are signed weights, with weightBits
-// fraction bits. The empty subset adds 1, which is 0 in this fixed point.
-func subsets(k int) map[uint64]int64 {
+// that one key misses them all. The values are signed weights, times
+// width^lanes. The empty subset adds 1, which is 0 in this fixed point.
+func subsets(k int, width int64) map[uint64]int64 {
+	// laneSubsets[b][n] is width × (−1)^n × the mean number of subsets of size n, among
+	// b bits drawn in one lane. Two such bits are the same bit one time in width.
+	laneSubsets := [3][]int64{{width}, {width, -width}, {width, 1 - 2*width, width - 1}}
 	groups := map[uint64]int64{}
 	var taken [lanes]int
 	var walk func(lane int, weight int64)
 	walk = func(lane int, weight int64) {
 		if lane == lanes {
 			if taken != [lanes]int{} {
-				groups[missChance(k, &taken)] += weight
+				groups[missChance(k, uint64(width), &taken)] += weight
 			}
 			return
 		}
@@ -93,12 +90,12 @@ func subsets(k int) map[uint64]int64 {
 func bitsInLane(k, offset int) int { return (k - offset + lanes - 1) / lanes }
 
 // missChance averages, over the key's first lane, the chance that it misses taken[lane] given bits in each lane.
-func missChance(k int, taken *[lanes]int) (miss uint64) {
+func missChance(k int, width uint64, taken *[lanes]int) (miss uint64) {
 	for first := range lanes {
 		chance := uint64(1 << 64 / lanes)
 		for offset := range lanes {
 			for range bitsInLane(k, offset) {
-				chance -= chance / laneBits * uint64(taken[(first+offset)%lanes])
+				chance -= chance / width * uint64(taken[(first+offset)%lanes])
 			}
 		}
 		miss += chance

@@ -7,6 +7,16 @@ type Shape struct {
 	Blocks       uint64
 	K            int
 	BlocksPerKey int
+	// Counters is true if a lane is 16 counters, not 64 bits.
+	Counters bool
+}
+
+// laneLog returns the base-2 logarithm of a lane's width.
+func (s Shape) laneLog() int {
+	if s.Counters {
+		return 4
+	}
+	return 6
 }
 
 const (
@@ -33,19 +43,6 @@ func (s Shape) Rate(keys uint64) float64 {
 	return s.allBlocks(perBlock, float64(keys))
 }
 
-// MeanRate is Rate for ideal hashing and average luck.
-func (s Shape) MeanRate(keys uint64) float64 {
-	mean, _ := s.blockPass(keys)
-	return s.allBlocks(mean, float64(keys))
-}
-
-// ObservedRate is the rate of a filter that holds about that many keys,
-// and whose bits let the given share of random probes through a block.
-func (s Shape) ObservedRate(pass, keys float64) float64 {
-	load := keys * float64(s.BlocksPerKey) / float64(s.Blocks)
-	return s.allBlocks(pass+float64(load*sameInBlock), keys)
-}
-
 func (s Shape) allBlocks(perBlock, keys float64) float64 {
 	rate := 1.0
 	for range s.BlocksPerKey {
@@ -57,7 +54,7 @@ func (s Shape) allBlocks(perBlock, keys float64) float64 {
 // blockPass returns the mean chance that an absent key passes a block, and the
 // variance of that chance between blocks that is left once their total load is fixed.
 func (s Shape) blockPass(keys uint64) (mean, variance float64) {
-	table := passTable(s.K)
+	table := passTable(s.K, s.laneLog())
 	placed := float64(float64(keys) * float64(s.BlocksPerKey))
 	meanLoad := placed / float64(s.Blocks)
 	if meanLoad >= float64(len(table)) {
@@ -78,8 +75,8 @@ func (s Shape) blockPass(keys uint64) (mean, variance float64) {
 	})
 	mean, square = mean/total, square/total
 
-	// Blocks of equal load differ too: a lane's count of set bits has a relative variance below 1/128.
-	variance = float64(square * float64(s.K*s.K) / (lanes * 128))
+	// Blocks of equal load differ too: a lane's count of set bits has a relative variance below 1/(2 × its width).
+	variance = float64(square * float64(s.K*s.K) / float64(int(2*lanes)<<s.laneLog()))
 	if loadSquare > 0 {
 		variance += max(0, square-float64(mean*mean)-float64(cross*cross/(loadSquare*total)))
 	}

@@ -9,27 +9,27 @@ import (
 // high half of its hash, which leaves the low half to choose the bits.
 const MaxBlocks = 1 << 32
 
-// Best returns the shape with that many blocks whose k gives the lowest rate, and that rate.
-func Best(keys, blocks uint64, blocksPerKey int) (Shape, float64) {
+// Best returns s with the k that gives the lowest rate, and that rate.
+func (s Shape) Best(keys uint64) (Shape, float64) {
 	keys = max(keys, 1)
-	load := float64(keys) * float64(blocksPerKey) / float64(blocks)
+	load := float64(keys) * float64(s.BlocksPerKey<<(6-s.laneLog())) / float64(s.Blocks)
 	// The rate has one minimum in k. This guess is a step or two from it.
-	best := Shape{blocks, max(1, int(min(MaxK, 400/(load+11)+0.5))), blocksPerKey}
-	rate := best.Rate(keys)
+	s.K = max(1, int(min(MaxK, 400/(load+11)+0.5)))
+	rate := s.Rate(keys)
 	for _, step := range [...]int{-1, 1} {
-		start := best.K
-		for next := (Shape{blocks, start + step, blocksPerKey}); next.K >= 1 && next.K <= MaxK; next.K += step {
+		start, next := s.K, s
+		for next.K += step; next.K >= 1 && next.K <= MaxK; next.K += step {
 			nextRate := next.Rate(keys)
 			if nextRate >= rate {
 				break
 			}
-			best, rate = next, nextRate
+			s, rate = next, nextRate
 		}
-		if best.K != start {
+		if s.K != start {
 			break
 		}
 	}
-	return best, rate
+	return s, rate
 }
 
 // Sparsest returns the most blocks worth giving to that many keys: one for each key placed.
@@ -37,11 +37,17 @@ func Sparsest(keys uint64, blocksPerKey int) uint64 {
 	return min(RoundUp(max(1, min(keys, MaxBlocks)*uint64(blocksPerKey))), MaxBlocks)
 }
 
-// Smallest returns the smallest shape that holds the keys at the rate, if any up to Sparsest does.
-func Smallest(keys uint64, rate float64, blocksPerKey int) (Shape, bool) {
+// Smallest returns s with the fewest blocks that hold the keys at the rate, if any count up to Sparsest does.
+func (s Shape) Smallest(keys uint64, rate float64) (Shape, bool) {
+	if keys == 0 {
+		s.Blocks = 1
+		s, _ = s.Best(0)
+		return s, true
+	}
 	var found Shape
-	blocks := SearchBlocks(Sparsest(keys, blocksPerKey), func(blocks uint64) bool {
-		shape, got := Best(keys, blocks, blocksPerKey)
+	blocks := SearchBlocks(Sparsest(keys, s.BlocksPerKey), func(blocks uint64) bool {
+		s.Blocks = blocks
+		shape, got := s.Best(keys)
 		if got <= rate {
 			found = shape
 		}

@@ -5,6 +5,7 @@ package option
 import (
 	"fmt"
 	"math/bits"
+	"time"
 
 	"github.com/blocked/blocked/internal/errs"
 )
@@ -21,6 +22,9 @@ const (
 	Metadata
 	Preload
 	PrivateCopy
+	MaxBytes
+	Clock
+	Generations
 
 	// Watch is not public. It sets OnMap.
 	Watch
@@ -30,7 +34,8 @@ const (
 
 var spelled = [...]string{
 	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
-	"WithPreload", "WithPrivateCopy", "Watch", "Keyless",
+	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations",
+	"Watch", "Keyless",
 }
 
 // The options that all constructors, and all loaders, accept.
@@ -47,6 +52,9 @@ type Values struct {
 	Secret       [16]byte
 	BlocksPerKey int
 	Metadata     map[string]string
+	MaxBytes     uint64
+	Clock        func() time.Time
+	Generations  int
 	// OnMap is given the whole file, if it is opened as a mapping.
 	OnMap func(file []byte)
 }
