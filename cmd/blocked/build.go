@@ -99,7 +99,7 @@ func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob,
 	if job.inputs, err = newInputs(paths, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(job.inputs.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
+	if err := cmp.Or(job.inputs.refuseAsOutput(b.output), b.secret.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
 		return nil, err
 	}
 	job.spool.Dir = cmp.Or(b.tempDir, filepath.Dir(b.output))

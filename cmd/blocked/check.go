@@ -88,6 +88,7 @@ func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		return err
 	}
+	warn(cmd, summary.Warnings...)
 	if skips := describeSkips(summary.Skipped, false); skips != "" && !c.quiet {
 		warn(cmd, "not checked: "+skips)
 	}

@@ -7,12 +7,12 @@ import (
 	"unicode/utf16"
 )
 
-// printable escapes every character but LF that could act on a terminal.
+// printable escapes every character that could act on a terminal, or start a line.
 // The escapes are JSON's, so encoded JSON keeps its meaning.
 func printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if r == '\n' || unicode.IsGraphic(r) {
+		if unicode.IsPrint(r) {
 			out.WriteRune(r)
 			continue
 		}

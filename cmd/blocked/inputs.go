@@ -23,14 +23,15 @@ have up to 16 MiB. The formats are:
 
 // listFlags say how to read lists.
 type listFlags struct {
-	format  string
-	options keylist.Options
+	format, delimiter string
+	options           keylist.Options
 }
 
 func (l *listFlags) add(cmd *cobra.Command, defaultFormat string) {
 	flags := cmd.Flags()
 	flags.StringVar(&l.format, "format", "", "read the lists as `F`: lines, domains, csv or hashes (default: "+defaultFormat+")")
 	flags.StringVar(&l.options.Column, "column", "", "take the keys from column `C` of a table: its name, or its number from 1")
+	flags.StringVar(&l.delimiter, "delimiter", "", "a table's cells are separated by `D`: one character, or tab (default: detect it)")
 	flags.BoolVar(&l.options.NoHeader, "no-header", false, "the table has no header row; --column must be a number")
 	flags.BoolVar(&l.options.Trim, "trim", false, "drop blanks round each line or cell")
 	flags.BoolVar(&l.options.Comments, "skip-comments", false, "skip lines that start with #")
@@ -50,9 +51,17 @@ func (l *listFlags) parse() (o keylist.Options, err error) {
 			return o, err
 		}
 	}
-	if o.Column != "" || o.NoHeader {
+	switch d := l.delimiter; {
+	case d == "tab", d == `\t`:
+		o.Delimiter = '\t'
+	case len(d) == 1 && !strings.ContainsAny(d, "\" \r\n\x00"):
+		o.Delimiter = d[0]
+	case d != "":
+		return o, fmt.Errorf("--delimiter %q must be tab, or one ASCII character other than a quote or a blank", d)
+	}
+	if o.Column != "" || o.NoHeader || o.Delimiter != 0 {
 		if o.Format != keylist.Detect && o.Format != keylist.CSV {
-			return o, fmt.Errorf("--column and --no-header are for tables, not for --format %s", o.Format)
+			return o, fmt.Errorf("--column, --delimiter and --no-header are for tables, not for --format %s", o.Format)
 		}
 		o.Format = keylist.CSV
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 )
 
 // writeJSON prints a report. It escapes whatever a terminal might act on, which is more than encoding/json does.
@@ -16,15 +14,9 @@ func writeJSON[Report any](w io.Writer, report Report) error {
 		return err
 	}
 	var b strings.Builder
-	for _, r := range string(text) {
-		if r == '\n' || unicode.IsPrint(r) {
-			b.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
-		}
+	for line := range strings.SplitSeq(string(text), "\n") {
+		fmt.Fprintln(&b, printable(line))
 	}
-	_, err = fmt.Fprintln(w, b.String())
+	_, err = io.WriteString(w, b.String())
 	return err
 }

@@ -57,6 +57,11 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	// Cobra checks the arguments only of a command that can run, and would take an unknown shell for a call for help.
+	root.InitDefaultCompletionCmd(args...)
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	// Cobra's suggestions span lines, which an error's escaping would spoil.
 	root.DisableSuggestions = true
 

@@ -236,3 +236,20 @@ func TestInfoVerifyAndPlan(t *testing.T) {
 	call(t, "", "completion bash", 0, "blocked")
 	call(t, "", "biuld", 2, "unknown command")
 }
+
+func TestGuessesAreNeverSilent(t *testing.T) {
+	inTemp(t, "own", "intranet\nalice\n", "hosts", "0.0.0.0 bad.example\n", "secret", strings.Repeat("0", 32))
+	call(t, "", "build own hosts -o f", 2, "choose with --format")
+	call(t, "", "build own --secret-file secret -o secret", 2, "the secret's file")
+	call(t, "BZh11AY&SYabc", "build -o f", 2, "bzip2")
+	call(t, "a\n\xff\xfeb\x00\n\x00", "build -o f", 0, "zero bytes")
+	call(t, "user,n\n\"bob,1\ndave\",2\n", "build --column user -o f", 0, "stray quote")
+	call(t, "a.pdf\nb.pdf\nc.pdf\nd.pdf\nC#-guide.pdf\n", "build -o f", 0, "cut at a #")
+	call(t, "alice;10,5\nbob;11,5\n", "build --column 1 -o f", 0, "at ';', though")
+	call(t, "alice;10,5\nbob;11,5\n", "build --column 1 --no-header --delimiter ; -o f", 0, "2 keys")
+	call(t, "alice,red\nbob,blue\n", "check f --column 1", 0, `took "alice" for a header`)
+	call(t, "", "build hosts -o f", 0, "")
+	call(t, strings.Repeat("a.", 1e6)+"bad.example", "check f --parents -c", 0, "1")
+	call(t, "", "completion nosuch", 2, "nosuch")
+	call(t, "", "completion bash", 0, "__start_blocked")
+}

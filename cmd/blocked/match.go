@@ -122,13 +122,16 @@ func (r *matchResult) digest(keys [][]byte) [][]byte {
 	return r.keys
 }
 
+// longestParent is four times what DNS allows. Without a limit, a long line would take quadratic time.
+const longestParent = 1024
+
 // withParents returns each name followed by its parents, down to the top-level domain.
 func (r *matchResult) withParents(names [][]byte) [][]byte {
 	r.keys, r.ends = r.keys[:0], r.ends[:0]
 	for _, name := range names {
 		for more := true; more; {
 			r.keys = append(r.keys, name)
-			_, name, more = bytes.Cut(name, []byte("."))
+			_, name, more = bytes.Cut(name[max(0, len(name)-longestParent-1):], []byte("."))
 		}
 		r.ends = append(r.ends, len(r.keys))
 	}

@@ -44,3 +44,12 @@ func (s secretFile) option() (blocked.Option, error) {
 	}
 	return blocked.WithSecret([size]byte(text)), nil
 }
+
+// refuseAsOutput returns an error if path is the secret's file, under any name.
+func (s secretFile) refuseAsOutput(path string) error {
+	secret, secretErr := os.Stat(string(s))
+	if output, err := os.Stat(path); err == nil && secretErr == nil && os.SameFile(secret, output) {
+		return fmt.Errorf("the output %s is also the secret's file", path)
+	}
+	return nil
+}

@@ -74,6 +74,10 @@ func (r *rowReader) unquote(text []byte) (rest []byte, closed bool) {
 
 func isFilled(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }
 
+func hasLineBreak(key []byte) bool {
+	return bytes.IndexByte(key, '\n') >= 0 || bytes.IndexByte(key, '\r') >= 0
+}
+
 // parseRows parses a chunk of a table, and returns how much of it is used: a row that is
 // still open at its end waits for more, unless the chunk is the last.
 func (p *parser) parseRows(chunk []byte, t *table, last bool) (used int) {
@@ -125,6 +129,9 @@ func (p *parser) takeRow(text []byte, cells [][]byte, t *table) {
 		p.plain(cells[t.column], emptyCell)
 		if len(p.Keys) > before && (len(cells) < t.width || bytes.EqualFold(cells[0], []byte("total"))) {
 			p.note(footerLikeKey)
+		}
+		if len(p.Keys) > before && hasLineBreak(p.Keys[before]) && p.As != Hashes {
+			p.note(multilineKey)
 		}
 	}
 	p.keepText(text, before)

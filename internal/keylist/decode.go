@@ -17,7 +17,10 @@ var unreadable = []struct{ magic, advice string }{
 	{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "a spreadsheet or document; save it as CSV"},
 	{"\xfd7zXZ\x00", "compressed with xz; pipe it through xz -dc"},
-	{"BZh91AY&SY", "compressed with bzip2; pipe it through bzip2 -dc"},
+	{"\x04\x22\x4d\x18", "compressed with lz4; pipe it through lz4 -dc"},
+	{"\x5d\x00\x00", "compressed with lzma; pipe it through xz -dc"},
+	{"\x1f\x9d\x90", "compressed with compress; pipe it through gzip -dc"},
+	{"Rar!\x1a\x07", "a RAR archive; unpack it"},
 	{"7z\xbc\xaf\x27\x1c", "a 7z archive; pipe it through 7z x -so"},
 	{"\xff\xfe\x00\x00", "UTF-32; convert it to UTF-8"},
 	{"\x00\x00\xfe\xff", "UTF-32; convert it to UTF-8"},
@@ -61,6 +64,9 @@ func decode(src io.Reader) (text io.Reader, release func(), err error) {
 				if starts(other.magic) {
 					return nil, release, errors.New("this is " + other.advice)
 				}
+			}
+			if starts("BZh") && len(head) >= 10 && string(head[4:10]) == "1AY&SY" { // byte 3 is the level
+				return nil, release, errors.New("this is compressed with bzip2; pipe it through bzip2 -dc")
 			}
 			if len(head) >= 262 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0 {
 				return nil, release, errors.New("this is a tar archive; pipe it through tar -xO")

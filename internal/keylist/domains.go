@@ -28,7 +28,12 @@ func (p *parser) domainLine(line []byte) {
 	case bytes.HasPrefix(line, []byte("@@")):
 		p.note(exceptionRule)
 	default:
-		p.domainRule(withoutComment(line))
+		rule, before := withoutComment(line), len(p.Keys)
+		p.domainRule(rule)
+		// In a list that only looks like domains, such as one of file names, this may be part of the key.
+		if p.detected && len(p.Keys) > before && len(rule) < len(line) && line[len(rule)] == '#' && bytes.Equal(rule, p.Keys[before]) {
+			p.note(cutKey)
+		}
 	}
 }
 

@@ -128,7 +128,7 @@ func (f *feeder) settle(name string, c *chunker) (layout *table, warning string,
 			return nil, "", nil // a later list decides
 		case o.Format == Detect:
 			o.Format = max(format, Lines)
-		case format != Detect && format != o.Format && o.Format != Lines:
+		case format != Detect && format != o.Format:
 			return nil, "", fmt.Errorf("this looks like %s, and the lists before it like %s; choose with --format", format, o.Format)
 		}
 	}

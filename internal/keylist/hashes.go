@@ -25,7 +25,7 @@ func (p *parser) hashLine(line []byte) {
 			return
 		}
 		if arena, ok = appendDigest(p.arena, line); !ok {
-			p.err = p.notDigest()
+			p.err = p.notDigest(line)
 			return
 		}
 	}
@@ -39,9 +39,11 @@ func (p *parser) hashLine(line []byte) {
 }
 
 // notDigest does not quote the line, which may be a password.
-func (p *parser) notDigest() error {
+func (p *parser) notDigest(line []byte) error {
 	const problem = "not a hex digest with an optional :count"
 	switch {
+	case p.KeepText && line[0] == '#':
+		return errors.New(problem + "; --skip-comments skips it; to look up the digest of each line, use --sha1")
 	case p.KeepText:
 		return errors.New(problem + "; to look up the digest of each line, use --sha1")
 	case p.detected:

@@ -57,6 +57,8 @@ type Options struct {
 	// Column is a table's column, by name or by number from 1.
 	Column   string
 	NoHeader bool
+	// Delimiter separates a table's cells. If it is 0, it is detected.
+	Delimiter byte
 	// Trim drops the blanks round a line or cell, and Comments skips lines that start with #.
 	Trim, Comments bool
 	// As, if it is Domains or Hashes, makes each line or cell a key of that format.
@@ -65,6 +67,8 @@ type Options struct {
 	DigestLen int
 	// KeepText marks the lists as queries, and fills Batch.Lines.
 	KeepText bool
+	// KeepEmpty makes an empty line the empty key.
+	KeepEmpty bool
 	// Start, if set, is called with the format before the first batch.
 	Start func(Format) error
 }
@@ -118,6 +122,9 @@ const (
 	paddedKey
 	commentLikeKey
 	footerLikeKey
+	binaryKey
+	multilineKey
+	cutKey
 	remarks // how many there are
 
 	firstSurprise = titleRow
@@ -130,4 +137,7 @@ var remarkText = [remarks]string{
 	"have blanks round them, which were kept; --trim drops them",
 	"look like comments, and were kept; --skip-comments drops them",
 	"are in rows that are short or start with \"Total\", and were kept; remove any that are a footer",
+	"have zero bytes, as UTF-16 without its mark and binary files do, and were kept as they are",
+	"span lines, and were kept; look for a stray quote",
+	"were cut at a #, as if a comment began there",
 }

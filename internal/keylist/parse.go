@@ -27,11 +27,14 @@ func (p *parser) note(r remark) {
 
 // parseLines stops at the first error, with p.lines at its line.
 func (p *parser) parseLines(chunk []byte) {
+	hasZero := p.detected && p.Format == Lines && bytes.IndexByte(chunk, 0) >= 0
 	for s := newSplitter(chunk); s.more() && p.err == nil; {
 		whole, line := s.next()
 		p.lines++
 		before := len(p.Keys)
 		switch {
+		case len(line) == 0 && p.KeepEmpty:
+			p.Keys = append(p.Keys, line)
 		case len(line) == 0:
 			p.note(emptyLine)
 		case len(line) > MaxLine:
@@ -44,6 +47,9 @@ func (p *parser) parseLines(chunk []byte) {
 			p.note(commentLine)
 		default:
 			p.plain(line, emptyLine)
+		}
+		if hasZero && bytes.IndexByte(line, 0) >= 0 {
+			p.note(binaryKey)
 		}
 		p.keepText(whole, before)
 		if p.Format == Hashes && p.DigestLen > 0 && p.err == nil {

@@ -143,7 +143,7 @@ func (t *totals) summary() Summary {
 		case skip.Count == 0:
 		case remark(r) < firstWarning:
 			t.Skipped = append(t.Skipped, skip)
-		case t.Format == CSV:
+		case t.Format == CSV, remark(r) == cutKey:
 			t.Warnings = append(t.Warnings, fmt.Sprintf("%d keys (first at %s) %s", skip.Count, skip.First, skip.Reason))
 		default:
 			t.Warnings = append(t.Warnings, fmt.Sprintf("%d keys (first at %s) %s, and --format lines keeps them without this warning", skip.Count, skip.First, skip.Reason))

@@ -69,15 +69,11 @@ func isSeparatorHint(line []byte) bool {
 	return len(bytes.TrimRight(line, "\r\n")) == len("sep=;") && bytes.HasPrefix(line, []byte("sep="))
 }
 
-// grids returns the sample split by each delimiter, the most regular first.
+// grids returns the sample split by each delimiter, the most regular first. In a tie,
+// the one that is rarer inside a cell wins.
 func grids(sample []byte) []grid {
-	all := []grid{splitSample(sample, '\t'), splitSample(sample, ','), splitSample(sample, ';')}
-	slices.SortStableFunc(all, func(a, b grid) int {
-		if a.regular != b.regular {
-			return b.regular - a.regular
-		}
-		return b.width - a.width
-	})
+	all := []grid{splitSample(sample, '\t'), splitSample(sample, ';'), splitSample(sample, ',')}
+	slices.SortStableFunc(all, func(a, b grid) int { return b.regular - a.regular })
 	return all
 }
 
@@ -112,7 +108,11 @@ func (g grid) columnList() string {
 // findTable works out the layout from the start of a file. The warning, if any, is about a guess.
 func findTable(sample []byte, o *Options) (t *table, warning string, err error) {
 	all := grids(sample)
+	if o.Delimiter != 0 {
+		all = []grid{splitSample(sample, o.Delimiter)}
+	}
 	g := all[0]
+	var warnings []string
 	number, notNumber := strconv.Atoi(o.Column)
 	switch {
 	case len(g.rows) == 0:
@@ -125,6 +125,9 @@ func findTable(sample []byte, o *Options) (t *table, warning string, err error) 
 		return findColumn(all, strings.TrimSpace(o.Column))
 	}
 
+	if len(all) > 1 && g.regular > 0 && all[1].regular == g.regular {
+		warnings = append(warnings, fmt.Sprintf("split the rows at %q, though %q fits too; --delimiter chooses", g.delimiter, all[1].delimiter))
+	}
 	first := g.firstRow()
 	t = &table{delimiter: g.delimiter, width: len(first.cells), column: number - 1, titleLines: first.line}
 	if g.isTable() {
@@ -137,9 +140,9 @@ func findTable(sample []byte, o *Options) (t *table, warning string, err error) 
 		t.titleLines = 0
 	} else if t.column < len(first.cells) && !slices.ContainsFunc(first.cells, looksLikeData) {
 		t.headerNext = true
-		warning = fmt.Sprintf("took %.60q for a header; if it is a key, use --no-header", first.cells[t.column])
+		warnings = append(warnings, fmt.Sprintf("took %.60q for a header; if it is a key, use --no-header", first.cells[t.column]))
 	}
-	return t, warning, nil
+	return t, strings.Join(warnings, "; "), nil
 }
 
 // looksLikeData knows cells that no header would have.
