@@ -47,7 +47,7 @@ func (s *shell) run(line string) {
 
 // timed returns the case of a command line that reads that many lines.
 func (s *shell) timed(work, name string, lines int, line string) harness.Case {
-	return harness.Case{Work: work, Filter: harness.Filter{Name: name}, Keys: lines, Pass: func() { s.run(line) }, External: true}
+	return harness.Case{Work: work, Filter: harness.Filter{Name: name}, Keys: lines, Pass: func() { s.run(line) }, Uncounted: true}
 }
 
 // writeLines makes a file whose line i is what line appends.

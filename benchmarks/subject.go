@@ -2,29 +2,78 @@ package main
 
 import (
 	"io"
+	"runtime"
 
 	"github.com/blocked/blocked/benchmarks/internal/harness"
 	"github.com/blocked/blocked/benchmarks/internal/keys"
 )
 
-// subject is a filter of any kind, by its calls on a batch of keys. The probes write to found.
+const buildSingly, buildBatch = "Build, singly", "Build, in batches"
+
+// subject is a filter of any kind, by its calls on a batch of keys. The probes write to found. A peer may have no batch calls.
 type subject struct {
 	name              string
 	bytes             func() uint64
-	add               func(keys.Set)
-	probe, probeBatch func(keys.Set) // a peer may have no batch
+	add, addBatch     func(keys.Set)
+	finish            func() // for a filter that is built all at once
+	probe, probeBatch func(keys.Set)
 }
 
 func savedSize(f io.WriterTo) func() uint64 {
 	return func() uint64 { return uint64(must(f.WriteTo(io.Discard))) }
 }
 
-// addProbes fills a filter whose rate is about target, and adds the cases that probe it.
+func probeEach(contains func([]byte) bool) func(keys.Set) {
+	return func(s keys.Set) {
+		for i, key := range s.Bytes {
+			found[i] = contains(key)
+		}
+	}
+}
+
+func addEach(add func([]byte)) func(keys.Set) {
+	return func(s keys.Set) {
+		for _, key := range s.Bytes {
+			add(key)
+		}
+	}
+}
+
+// filled fills a filter whose rate is about target, and measures it.
+func (w *workload) filled(s subject, target float64) harness.Filter {
+	if keys.Each(0, w.keys, s.add); s.finish != nil {
+		s.finish()
+	}
+	return w.fill(s.name, s.bytes, target, func(keys.Set) {}, s.probe)
+}
+
+// addProbes fills a filter, and adds the cases that probe it.
 func (w *workload) addProbes(s subject, target float64) harness.Filter {
-	about := w.fill(s.name, s.bytes, target, s.add, s.probe)
+	about := w.filled(s, target)
 	w.add(probeKey, about, w.half, s.probe)
 	if s.probeBatch != nil {
 		w.add(probeKeyBatch, about, w.half, s.probeBatch)
+	}
+	return about
+}
+
+// addKind adds the cases that probe a filter, and those that make one and fill it to capacity.
+func (w *workload) addKind(create func() subject, target float64) harness.Filter {
+	first := create()
+	about := w.addProbes(first, target)
+	if w.all.Bytes == nil {
+		w.all = keys.Draw(int(w.keys), w.keys, 0, keys.Short)
+	}
+	build := func(work string, pick func(subject) func(keys.Set)) {
+		w.builds = append(w.builds, harness.Case{Work: work, Filter: about, Keys: int(w.keys), Prepare: runtime.GC, Uncounted: true, Pass: func() {
+			s := create()
+			if w.all.Batches(pick(s)); s.finish != nil {
+				s.finish()
+			}
+		}})
+	}
+	if build(buildSingly, func(s subject) func(keys.Set) { return s.add }); first.addBatch != nil {
+		build(buildBatch, func(s subject) func(keys.Set) { return s.addBatch })
 	}
 	return about
 }

@@ -38,7 +38,8 @@ type workload struct {
 	run *harness.Run
 	// Keys of which half, none and all are in the filter.
 	half, absent, present keys.Set
-	cases                 []harness.Case
+	all                   keys.Set // as many keys as the filter holds; drawn when first needed
+	cases, builds         []harness.Case
 }
 
 func newWorkload(r *harness.Run, s size) *workload {
@@ -107,7 +108,10 @@ func fixed(bytes uint64) func() uint64 { return func() uint64 { return bytes } }
 // measure times the cases added so far.
 func (w *workload) measure() {
 	w.run.Measure(w.name, w.rounds, w.cases)
-	w.cases = nil
+	if len(w.builds) > 0 {
+		w.run.Measure(w.name, max(5, w.rounds/4), w.builds)
+	}
+	w.cases, w.builds = nil, nil
 }
 
 // time returns the lowest median among the filters for that work.

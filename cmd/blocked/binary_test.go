@@ -99,6 +99,26 @@ func TestBinary(t *testing.T) {
 			wantOldOutput(t)
 		}
 	})
+	t.Run("dedup saves its state", func(t *testing.T) {
+		p := start(t, "exec blocked dedup --state seen")
+		p.ask(t, "a\na\n", "a\n")
+		_ = p.Process.Signal(os.Interrupt)
+		p.end(t, 2, "interrupted")
+
+		// Nobody reads its output, and then nobody ever will.
+		p = start(t, "exec blocked dedup --state seen - list")
+		p.ask(t, "a\nb\n", "b\n")
+		_ = p.in.Close()
+		testkit.Must(p.out.ReadString('\n'))
+		_ = p.Process.Signal(syscall.SIGTERM)
+		p.end(t, 2, "interrupted")
+		start(t, "echo c | blocked dedup --state seen - list | head -1 >/dev/null").end(t, 0, "")
+
+		p = start(t, "exec blocked dedup --state seen")
+		p.ask(t, "a\nb\nc\nkey199999\n", "key199999\n")
+		_ = p.in.Close()
+		p.end(t, 0, "")
+	})
 	t.Run("no room", func(t *testing.T) {
 		start(t, "ulimit -f 100; exec blocked build list -o out").end(t, 2, "write out: file too large")
 		start(t, "ulimit -f 100; exec blocked build list list list list list list -o out").end(t, 2, "temporary file")

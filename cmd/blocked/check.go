@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"syscall"
 
@@ -149,7 +148,7 @@ func (c *checkFlags) sources(paths []string, stdin io.Reader, format keylist.For
 		}
 	}
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && isFilterFile(path) {
+		if _, _, err := peekFilter(path); err == nil {
 			return nil, fmt.Errorf("%s is a filter, not a list of queries; name further filters with --filter", path)
 		}
 	}

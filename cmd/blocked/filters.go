@@ -6,8 +6,10 @@ import (
 	"os"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/counting"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/scalable"
 )
 
 // keyless lets a command that hashes no key open a filter without its secret.
@@ -29,24 +31,42 @@ type savedFilter struct {
 	guard  container.Guard
 }
 
-// openFilter maps the filter at path, or reads it if its kind cannot be mapped.
-func openFilter(path string, opts ...blocked.Option) (*savedFilter, error) {
-	f := &savedFilter{path: path}
+// peekFilter reads the header of the filter at path.
+func peekFilter(path string) (header container.Header, format keyFormat, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: a filter must be a regular file", path)
+		return header, format, fmt.Errorf("%s: a filter must be a regular file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return header, format, err
 	}
 	defer file.Close()
-	if f.header, err = container.Peek(file); err == nil {
-		f.format, err = keyFormatOf(f.header.Metadata)
+	if header, err = container.Peek(file); err == nil {
+		format, err = keyFormatOf(header.Metadata)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	if f.prober, err = blocked.Open(path, append(opts, f.guard.Option())...); err != nil {
+	return header, format, err
+}
+
+// openFilter maps the filter at path, or reads it if its kind cannot be mapped.
+func openFilter(path string, opts ...blocked.Option) (f *savedFilter, err error) {
+	f = &savedFilter{path: path}
+	if f.header, f.format, err = peekFilter(path); err != nil {
+		return nil, err
+	}
+	switch opts = append(opts, f.guard.Option()); f.header.Kind {
+	case container.Scalable:
+		f.prober, err = scalable.ReadFile(path, opts...)
+	case container.Window:
+		f.prober, err = readWindows(path, &f.header, opts)
+	case container.Counting:
+		f.prober, err = counting.Open(path, opts...)
+	default:
+		f.prober, err = blocked.Open(path, opts...)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -72,15 +92,4 @@ func (f *savedFilter) close() {
 	if mapped, ok := f.prober.(io.Closer); ok {
 		_ = mapped.Close() // it was only read
 	}
-}
-
-// isFilterFile reports whether the regular file at path starts as a filter does.
-func isFilterFile(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	_, err = container.Peek(file)
-	return err == nil
 }

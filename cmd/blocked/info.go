@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,13 +19,14 @@ import (
 
 // infoReport is the output of info --json.
 type infoReport struct {
-	Kind       string `json:"kind"`
-	Version    int    `json:"format_version"`
-	KeyFormat  string `json:"key_format"`
-	DigestLen  int    `json:"digest_bytes,omitempty"`
-	IgnoreCase bool   `json:"ignore_case"`
-	Secret     bool   `json:"secret"`
-	Seed       uint64 `json:"seed"`
+	Kind       string  `json:"kind"`
+	Version    int     `json:"format_version"`
+	KeyFormat  string  `json:"key_format"`
+	DigestLen  int     `json:"digest_bytes,omitempty"`
+	IgnoreCase bool    `json:"ignore_case"`
+	Secret     bool    `json:"secret"`
+	Seed       uint64  `json:"seed"`
+	Period     float64 `json:"period_seconds,omitempty"`
 	blocked.Stats
 	Health   string            `json:"health"`
 	Metadata map[string]string `json:"metadata"`
@@ -69,6 +72,10 @@ func describe(f *savedFilter) (r infoReport, err error) {
 	}
 	delete(r.Metadata, metaKeyFormat)
 	delete(r.Metadata, metaDigestLen)
+	delete(r.Metadata, metaTotalRate)
+	if w, ok := f.prober.(*windows); ok {
+		r.Period = w.period.Seconds()
+	}
 	err = f.read(func() { r.Stats = f.Stats() })
 	switch {
 	case r.Saturated:
@@ -80,6 +87,8 @@ func describe(f *savedFilter) (r infoReport, err error) {
 	}
 	return r, err
 }
+
+var partNames = map[string]string{"scalable": "stages", "window": "generations", "fuse": "shards"}
 
 func (r *infoReport) print(out io.Writer, format keyFormat) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -96,6 +105,12 @@ func (r *infoReport) print(out io.Writer, format keyFormat) error {
 	fmt.Fprintf(w, "size:\t%s (%d bytes)\n", mem.Size(r.Bytes), r.Bytes)
 	if r.Blocks > 0 {
 		fmt.Fprintf(w, "blocks:\t%d\nk:\t%d\nblocks per key:\t%d\n", r.Blocks, r.K, r.BlocksPerKey)
+	}
+	if r.Parts > 0 {
+		fmt.Fprintf(w, "%s:\t%d\n", partNames[r.Kind], r.Parts)
+	}
+	if r.Period > 0 {
+		fmt.Fprintf(w, "period:\t%v\n", time.Duration(math.Round(r.Period*1e9)))
 	}
 	fmt.Fprintf(w, "capacity:\t%d\nkeys:\tabout %d\nfill:\t%.1f%%\n", r.Capacity, r.Count, 100*r.Fill)
 	fmt.Fprintf(w, "target rate:\t%g\nrate now:\t%.3g\nhealth:\t%s\nkernel:\t%s\n", r.TargetRate, r.Rate, r.Health, r.Kernel)

@@ -49,7 +49,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newBuildCommand(), newCheckCommand(), newInfoCommand(), newVerifyCommand(),
-		newMergeCommand(), newShrinkCommand(), newPlanCommand())
+		newMergeCommand(), newShrinkCommand(), newPlanCommand(), newDedupCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

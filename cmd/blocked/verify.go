@@ -72,7 +72,7 @@ func (v *verifyFlags) verify(path string, r *verifyReport) error {
 		return err
 	}
 	defer f.close()
-	r.TargetRate = f.header.Rate
+	r.TargetRate = totalRate(&f.header)
 	if err := f.verify(); err != nil || !v.canary && v.probes == 0 {
 		return err
 	}

@@ -41,8 +41,8 @@ type Case struct {
 	Pass    func()
 	// Passes is how many passes make one timing; 0 means 1.
 	Passes int
-	// External marks a case that runs in another process, whose allocations cannot be counted.
-	External bool
+	// Uncounted marks a case whose allocations mean nothing: it makes a filter, or runs in another process.
+	Uncounted bool
 }
 
 // Result is a case's time in nanoseconds per key.
@@ -92,7 +92,7 @@ func (r *Run) Measure(size string, rounds int, cases []Case) {
 			}
 			elapsed, keys := time.Since(start), float64(passes*c.Keys)
 			allocated := mallocs() - before
-			if c.External {
+			if c.Uncounted {
 				allocated = 0
 			}
 			times[i], allocs[i] = append(times[i], float64(elapsed)/keys), append(allocs[i], float64(allocated)/keys)
