@@ -145,7 +145,7 @@ func (f *BloomFilter) Equal(g *BloomFilter) bool {
 }
 
 // Merge adds every key of g to f. Their m and k must be the same. If their layouts
-// differ, an empty f takes on that of g; if both hold keys, that is an error, and f is unchanged.
+// differ, an empty f takes on that of g, and with it g's rate; if both hold keys, that is an error, and f is unchanged.
 func (f *BloomFilter) Merge(g *BloomFilter) error {
 	switch {
 	case g == nil:
@@ -156,7 +156,7 @@ func (f *BloomFilter) Merge(g *BloomFilter) error {
 		return f.fast.Union(g.fast)
 	case f.sameLayout(g):
 		return f.old.Merge(&g.old)
-	case f.empty():
+	case f.empty() && (g.fast == nil || !g.empty()): // two empty filters keep the layout that old programs read
 		*f = *g.Copy()
 	case !g.empty():
 		return fmt.Errorf("%w: both hold keys, in different layouts; merge the stored filter into an empty one, and add keys afterwards",
@@ -177,5 +177,5 @@ func (f *BloomFilter) empty() bool {
 	if f.fast != nil {
 		return f.fast.Stats().Fill == 0
 	}
-	return f.old.BitSet().None()
+	return f.m == 0 || f.old.BitSet().None()
 }

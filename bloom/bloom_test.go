@@ -113,6 +113,13 @@ func TestMergeAcrossLayouts(t *testing.T) {
 	if f.AddString("own"); stored.TestString("own") {
 		t.Error("the two share memory")
 	}
+	emptied := stored.Copy().ClearAll()
+	if err := emptied.Merge(New(stored.Cap(), stored.K())); err != nil || emptied.fast != nil {
+		t.Errorf("an empty argument changed the layout: %v", err)
+	}
+	if zero := new(BloomFilter); !zero.Copy().Equal(zero) {
+		t.Error("the zero filter and its copy differ")
+	}
 	used := NewWithEstimates(200, 0.01).AddString("own")
 	for _, err := range []error{used.Merge(stored), stored.Merge(used), New(64, 2).Merge(stored)} {
 		if !errors.Is(err, blocked.ErrIncompatible) {
@@ -121,6 +128,15 @@ func TestMergeAcrossLayouts(t *testing.T) {
 	}
 	if err := stored.Merge(New(stored.Cap(), stored.K())); err != nil || hits(stored, goldenKeys) != 200 || !used.TestString("own") {
 		t.Errorf("a key was lost: %v", err)
+	}
+}
+
+// New(f.Cap(), f.K()) would take the memory that such a file names.
+func TestAFalseMIsRefused(t *testing.T) {
+	small := testkit.Must(blocked.New(100, 0.01, blocked.WithMetadata(dimensions(1<<30, 7))))
+	data := testkit.Must((&BloomFilter{fast: small}).MarshalBinary())
+	if err := new(BloomFilter).UnmarshalBinary(data); !errors.Is(err, blocked.ErrCorrupt) {
+		t.Errorf("got %v", err)
 	}
 }
 

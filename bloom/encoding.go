@@ -77,7 +77,7 @@ func (f *BloomFilter) ReadFrom(stream io.Reader) (int64, error) {
 	switch {
 	case head != prefix(fast):
 		return n, container.Corrupt("the header does not match the filter after it")
-	case mErr != nil || kErr != nil || m == 0 || k == 0 || k > 64:
+	case mErr != nil || kErr != nil || m == 0 || k == 0 || k > 64 || m/16 > fast.Plan().Bytes():
 		return n, container.Corrupt("m is %q, and k is %q", metadata[metaM], metadata[metaK])
 	}
 	*f = BloomFilter{m: uint(m), k: uint(k), fast: fast}

@@ -21,6 +21,9 @@ func New(m uint, k uint) *BloomFilter {
 
 // NewWithEstimates returns an empty filter that holds n keys with a false-positive
 // rate of at most fp. It panics as [EstimateParameters] and [New] do.
+//
+// No blocked filter has a rate near n / 2^64 or below, for it hashes keys to 64 bits. Such an fp
+// gives the old library's filter with the old library's rate, which for few keys is far above fp.
 func NewWithEstimates(n uint, fp float64) *BloomFilter {
 	m, k := EstimateParameters(n, fp)
 	m, k = max(m, 1), max(k, 1)

@@ -26,18 +26,35 @@ type BloomFilter struct {
 	set        *bitset.BitSet
 }
 
+// maxBits is the most bits in a filter. Package bitset counts words in an int, which overflows beyond it.
+const maxBits = math.MaxInt - 63
+
 func assemble(m, k uint, set *bitset.BitSet) *BloomFilter {
 	return &BloomFilter{m, k, math.MaxUint64 / uint64(max(m, 1)), set}
 }
 
 // New returns an empty filter of m bits, of which each key sets k. An m or k of 0 counts as 1.
-// It panics if the machine has no memory for it.
+// It panics if the machine has no memory for it, or if m is above math.MaxInt − 63.
 func New(m uint, k uint) *BloomFilter {
+	mustAddress(uint64(m))
 	data, err := mem.Alloc(bytesFor(uint64(m)))
 	if err != nil {
 		panic(fmt.Sprintf("blocked: a filter of %d bits: %v", m, err))
 	}
 	return assemble(max(m, 1), max(k, 1), bitset.FromWithLength(m, mem.Words(data)))
+}
+
+func checkAddress(bits uint64) error {
+	if bits > maxBits {
+		return fmt.Errorf("%w: %d bits, and this platform addresses at most %d", errs.ErrTooLarge, bits, maxBits)
+	}
+	return nil
+}
+
+func mustAddress(bits uint64) {
+	if err := checkAddress(bits); err != nil {
+		panic(fmt.Sprint("blocked: ", err))
+	}
 }
 
 // bytesFor returns the size of the whole words that hold n bits.
@@ -51,7 +68,10 @@ func NewWithEstimates(n uint, fp float64) *BloomFilter { return New(EstimatePara
 func From(data []uint64, k uint) *BloomFilter { return FromWithM(data, 64*uint(len(data)), k) }
 
 // FromWithM is [From] for a filter of m bits.
-func FromWithM(data []uint64, m, k uint) *BloomFilter { return assemble(m, k, bitset.From(data)) }
+func FromWithM(data []uint64, m, k uint) *BloomFilter {
+	mustAddress(max(uint64(m), 64*uint64(len(data))))
+	return assemble(m, k, bitset.From(data))
+}
 
 // Cap returns m, the number of bits.
 func (f *BloomFilter) Cap() uint { return f.m }
@@ -163,7 +183,9 @@ func (f *BloomFilter) Merge(g *BloomFilter) error {
 
 // Copy returns a filter with the same keys, in its own memory.
 func (f *BloomFilter) Copy() *BloomFilter {
-	f.live()
+	if f.set == nil {
+		return new(BloomFilter)
+	}
 	c := New(f.m, f.k)
 	c.k = f.k // New would turn 0 into 1, and the copy would miss keys
 	c.set.InPlaceUnion(f.set)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 
 	"github.com/bits-and-blooms/bitset"
@@ -79,14 +78,14 @@ func (f *BloomFilter) ReadFrom(stream io.Reader) (int64, error) {
 func (f *BloomFilter) readBits(m, k uint64, count []byte, r io.Reader) (int64, error) {
 	order := bitset.BinaryOrder()
 	length := order.Uint64(count)
-	if m == 1 && length == 0 && k == 1<<63 {
+	if m == 1 && length <= 1 && k == 1<<63 {
 		k = 1 // on amd64, the old library gives this k to a filter for no keys
 	}
 	if err := checkShape(m, k, length); err != nil {
 		return 0, container.Corrupt("%v", err)
 	}
-	if length > math.MaxUint {
-		return 0, fmt.Errorf("%w: %d bits are more than this platform can address", errs.ErrTooLarge, length)
+	if err := checkAddress(length); err != nil {
+		return 0, err
 	}
 	size := bytesFor(length)
 	data, n, err := container.ReadBytes(r, size)
