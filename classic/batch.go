@@ -17,44 +17,66 @@ func (f *BloomFilter) ContainsStringBatch(keys []string, found []bool) int {
 	return f.containsKeys(&keyhash.Keys{Strings: keys}, found)
 }
 
-// containsKeys takes a group of keys through their bits together, and drops each key at its first clear bit.
+const (
+	groupLen = 256
+	// A short burst of prefetches fits the CPU's miss buffers, so the next bits are worked out meanwhile.
+	burstLen = 32
+)
+
+// group is keys that go through their bits together. Each is dropped at its first clear bit.
+type group struct {
+	digests [groupLen]digest
+	alive   [groupLen]uint8 // the keys that are left
+	bits    [groupLen]uint  // the next bit of each of those
+}
+
 func (f *BloomFilter) containsKeys(keys *keyhash.Keys, found []bool) (count int) {
-	const group = 256
-	var (
-		digests        [group]digest
-		alive          [group]uint8
-		bits, byteOfIt [group]uint64
-	)
+	var g group
 	f.live()
-	data := mem.Bytes(f.set.Words())
-	for found, at := keys.Answers(found), 0; at < len(found); at += group {
-		answers := found[at:min(at+group, len(found))]
+	words := f.set.Words()
+	for found, at := keys.Answers(found), 0; at < len(found); at += groupLen {
+		answers := found[at:min(at+groupLen, len(found))]
 		for i := range answers {
-			if alive[i], answers[i] = uint8(i), false; keys.Bytes != nil {
-				digests[i].sum(keys.Bytes[at+i])
+			if g.alive[i], answers[i] = uint8(i), false; keys.Bytes != nil {
+				g.digests[i].sum(keys.Bytes[at+i])
 			} else {
-				digests[i].sum(keyhash.AsBytes(keys.Strings[at+i]))
+				g.digests[i].sum(keyhash.AsBytes(keys.Strings[at+i]))
 			}
 		}
-		left := alive[:len(answers)]
-		for j := uint(0); j < f.k && len(left) > 0; j++ {
-			for i, key := range left {
-				bit := uint64(f.bit(digests[key].location(j)))
-				bits[uint8(i)], byteOfIt[uint8(i)] = bit, bit/8
+		left := len(answers)
+		for j := uint(0); j < f.k && left > 0; j++ {
+			for from := 0; from < left; from += burstLen {
+				g.locate(f, j, from, min(from+burstLen, left))
 			}
-			prefetch.At(data, byteOfIt[:len(left)])
-			// No branch here: which keys pass is not predictable.
-			kept := 0
-			for i, key := range left {
-				alive[uint8(kept)] = key
-				kept += keyhash.OneIf(f.set.Test(uint(bits[uint8(i)])))
-			}
-			left = alive[:kept]
+			left = g.keepSet(words, f.set.Len(), left)
 		}
-		for _, key := range left {
+		for _, key := range g.alive[:left] {
 			answers[key] = true
 		}
-		count += len(left)
+		count += left
 	}
 	return count
+}
+
+// locate finds and prefetches bit j of some of the keys.
+func (g *group) locate(f *BloomFilter, j uint, from, to int) {
+	var offsets [burstLen]uint64
+	own, start, step := *f, j%2, 2+(j+1)/2%2 // as in digest.location, and out of the loop
+	for i, key := range g.alive[from:to] {
+		d := &g.digests[key]
+		bit := own.bit(d[start] + uint64(j)*d[step])
+		g.bits[uint8(from+i)], offsets[uint(i)%burstLen] = bit, uint64(bit/8)
+	}
+	prefetch.At(mem.Bytes(f.set.Words()), offsets[:to-from])
+}
+
+// keepSet does not branch on a bit, since which keys pass is not predictable.
+func (g *group) keepSet(words []uint64, length uint, left int) (kept int) {
+	for i, bit := range g.bits[:left] {
+		g.alive[uint8(kept)] = g.alive[uint8(i)]
+		if bit < length {
+			kept += int(words[bit/64] >> (bit % 64) & 1)
+		}
+	}
+	return kept
 }
