@@ -13,10 +13,12 @@ type Stats struct {
 	BlocksPerKey int    `json:"blocks_per_key"`
 	// Parts counts the stages, generations or shards, for the kinds that have them.
 	Parts int `json:"parts,omitempty"`
+	// FingerprintBits is the width of a slot, for the kinds that store fingerprints.
+	FingerprintBits int `json:"fingerprint_bits,omitempty"`
 	// Capacity and TargetRate are what the filter was made for.
 	Capacity   uint64  `json:"capacity"`
 	TargetRate float64 `json:"target_rate"`
-	// Fill is the share of the bits that are set.
+	// Fill is the share of the bits that are set, or of the slots that are taken.
 	Fill float64 `json:"fill"`
 	// Count estimates the number of distinct keys added.
 	Count uint64 `json:"count"`

@@ -12,12 +12,14 @@ import (
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keylist"
 	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/tally"
 )
 
 type buildFlags struct {
 	lists        listFlags
 	secret       secretFile
 	output       string
+	kind         string
 	rate         rateValue
 	capacity     countValue
 	blocksPerKey int
@@ -34,10 +36,11 @@ func newBuildCommand() *cobra.Command {
 		Use:   "build [FILE...] -o OUT",
 		Short: "Build a filter from lists of keys",
 		Long: "Build a filter from lists of keys. It detects their format and counts their distinct\n" +
-			"keys, keeping 8 bytes a key in a temporary file unless --capacity is given.\n\n" + inputsHelp,
+			"keys, keeping 8 bytes a key in a temporary file unless a blocked filter has a --capacity.\n\n" + inputsHelp,
 		Example: `  blocked build hosts.txt -o ads.blk
   blocked build pwned-passwords.txt.gz -o pwned.blk --fp-rate 1e-6
   blocked build users.csv --column email --ignore-case -o users.blk
+  blocked build words.txt --kind fuse --fp-rate 0.39% -o words.blk
   blocked build part1.txt --capacity 500M -o shard1.blk   # merge the shards later`,
 		RunE: b.run,
 	}
@@ -45,6 +48,7 @@ func newBuildCommand() *cobra.Command {
 	addOutputFlag(cmd, &b.output)
 	b.lists.add(cmd, "detect it")
 	b.secret.addFlag(cmd)
+	flags.StringVar(&b.kind, "kind", "blocked", "make a filter of this `KIND`: "+kindNames()+"; plan compares them")
 	addSizingFlags(cmd, &b.rate, &b.blocksPerKey)
 	flags.Var(&b.capacity, "capacity", "make room for `N` distinct keys, such as 1e6 or 1M (default: as many as are read)")
 	flags.Uint64Var(&b.seed, "seed", 0, "seed the hash function with `N`")
@@ -62,7 +66,6 @@ func (b *buildFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	defer job.spool.Close()
 	job.progress = startProgress(cmd.ErrOrStderr(), job.inputs.status)
 	defer job.progress.stop()
 	if err := job.build(ctx); err != nil {
@@ -82,7 +85,7 @@ func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob,
 	if err := checkBlocksPerKey(cmd, b.blocksPerKey); err != nil {
 		return nil, err
 	}
-	if _, err := choosePlan(max(1, uint64(b.capacity)), float64(b.rate), b.blocksPerKey); err != nil {
+	if job.newMaker, err = job.chooseKind(); err != nil {
 		return nil, err
 	}
 	if job.listOptions, err = b.lists.parse(); err != nil {
@@ -102,10 +105,10 @@ func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob,
 	if err := cmp.Or(job.inputs.refuseAsOutput(b.output), b.secret.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
 		return nil, err
 	}
-	job.spool.Dir = cmp.Or(b.tempDir, filepath.Dir(b.output))
 	if b.tempDir != "" {
-		return job, job.spool.Open()
+		return job, tally.CheckDir(b.tempDir)
 	}
+	b.tempDir = filepath.Dir(b.output)
 	return job, nil
 }
 
@@ -130,6 +133,7 @@ func parseMetadata(flags []string) (map[string]string, error) {
 // buildSummary is the output of build --json.
 type buildSummary struct {
 	Output   string            `json:"output"`
+	Kind     string            `json:"kind"`
 	Format   string            `json:"format"`
 	Lines    uint64            `json:"lines"`
 	Keys     uint64            `json:"keys"`
@@ -140,10 +144,10 @@ type buildSummary struct {
 }
 
 func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
-	read, stats := job.summary, job.stats
+	read, stats := job.summary, job.filter.Stats()
 	warn(cmd, read.Warnings...)
 	if b.json {
-		s := buildSummary{b.output, read.Format.String(), read.Lines, read.Keys, job.counter.Distinct(), job.counter.Exact(), map[string]uint64{}, stats}
+		s := buildSummary{b.output, b.kind, read.Format.String(), read.Lines, read.Keys, job.distinct.count, job.distinct.exact, map[string]uint64{}, stats}
 		for _, skip := range read.Skipped {
 			s.Skipped[skip.Reason] = skip.Count
 		}
@@ -158,15 +162,18 @@ func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
 	if job.foldsCase {
 		format += ", letter case ignored"
 	}
-	if !job.counter.Exact() {
+	if !job.distinct.exact {
 		about = "about "
 	}
 	fmt.Fprintf(w, "format:   %s\n", format)
-	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, job.counter.Distinct())
+	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, job.distinct.count)
 	fmt.Fprintf(w, "skipped:  %s\n", cmp.Or(describeSkips(read.Skipped, true), "nothing"))
 	fmt.Fprintf(w, "wrote:    %s, %s, for %d keys\n", printable(b.output), mem.Size(stats.Bytes), stats.Capacity)
-	if b.blocksPerKey == 0 && stats.BlocksPerKey > 1 {
-		fmt.Fprintf(w, "layout:   %d blocks per key, %s\n", stats.BlocksPerKey, whyMoreBlocks(job.filter.Plan()))
+	if stats.FingerprintBits > 0 {
+		fmt.Fprintf(w, "layout:   %s, %d bits per slot\n", b.kind, stats.FingerprintBits)
+	}
+	if f, ok := job.filter.(*blocked.Filter); ok && b.blocksPerKey == 0 && stats.BlocksPerKey > 1 {
+		fmt.Fprintf(w, "layout:   %d blocks per key, %s\n", stats.BlocksPerKey, whyMoreBlocks(f.Plan()))
 	}
 	fmt.Fprintf(w, "rate:     %.3g, for a target of %g\n", stats.Rate, stats.TargetRate)
 	return nil

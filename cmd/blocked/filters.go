@@ -7,8 +7,11 @@ import (
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/counting"
+	"github.com/blocked/blocked/cuckoo"
+	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/scalable"
 )
 
@@ -63,6 +66,12 @@ func openFilter(path string, opts ...blocked.Option) (f *savedFilter, err error)
 		f.prober, err = readWindows(path, &f.header, opts)
 	case container.Counting:
 		f.prober, err = counting.Open(path, opts...)
+	case container.Fuse:
+		f.prober, err = fuse.Open(path, opts...)
+	case container.Cuckoo:
+		f.prober, err = cuckoo.Open(path, opts...)
+	case container.Quotient:
+		f.prober, err = quotient.Open(path, opts...)
 	default:
 		f.prober, err = blocked.Open(path, opts...)
 	}

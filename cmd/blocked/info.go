@@ -109,10 +109,15 @@ func (r *infoReport) print(out io.Writer, format keyFormat) error {
 	if r.Parts > 0 {
 		fmt.Fprintf(w, "%s:\t%d\n", partNames[r.Kind], r.Parts)
 	}
+	about := "about "
+	if r.FingerprintBits > 0 {
+		about = ""
+		fmt.Fprintf(w, "bits per slot:\t%d\n", r.FingerprintBits)
+	}
 	if r.Period > 0 {
 		fmt.Fprintf(w, "period:\t%v\n", time.Duration(math.Round(r.Period*1e9)))
 	}
-	fmt.Fprintf(w, "capacity:\t%d\nkeys:\tabout %d\nfill:\t%.1f%%\n", r.Capacity, r.Count, 100*r.Fill)
+	fmt.Fprintf(w, "capacity:\t%d\nkeys:\t%s%d\nfill:\t%.1f%%\n", r.Capacity, about, r.Count, 100*r.Fill)
 	fmt.Fprintf(w, "target rate:\t%g\nrate now:\t%.3g\nhealth:\t%s\nkernel:\t%s\n", r.TargetRate, r.Rate, r.Health, r.Kernel)
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
 		fmt.Fprintf(w, "metadata:\t%s=%s\n", printable(key), printable(r.Metadata[key]))

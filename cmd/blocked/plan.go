@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"text/tabwriter"
 
@@ -50,6 +51,30 @@ type planReport struct {
 		footprint
 		K int `json:"k"`
 	} `json:"classic"`
+	Kinds []kindPlan `json:"kinds"`
+}
+
+// kindPlan has the footprint of another kind, or why it cannot be made.
+type kindPlan struct {
+	Kind string `json:"kind"`
+	footprint
+	Error string `json:"error,omitempty"`
+}
+
+func (r *planReport) print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%d keys at a rate of %g:\n\n", r.Capacity, r.Rate)
+	fmt.Fprintln(w, "filter\tbytes\tGB\tGiB\tbits per key\tnotes")
+	fmt.Fprintf(w, "blocked\t%s\tk = %d, blocks per key = %d\n", r.footprint, r.K, r.BlocksPerKey)
+	for i, k := range r.Kinds {
+		if k.Error != "" {
+			fmt.Fprintf(w, "%s\t-\t-\t-\t-\t%s\n", k.Kind, k.Error)
+		} else {
+			fmt.Fprintf(w, "%s\t%s\t%s\n", k.Kind, k.footprint, otherKinds[i].can)
+		}
+	}
+	fmt.Fprintf(w, "classic formula\t%s\tk = %d\n", r.Classic.footprint, r.Classic.K)
+	return w.Flush()
 }
 
 func newPlanCommand() *cobra.Command {
@@ -61,7 +86,7 @@ func newPlanCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "plan --capacity N [--fp-rate P]",
-		Short:   "Show how large a filter would be",
+		Short:   "Show how large a filter of each kind would be",
 		Example: "  blocked plan --capacity 1G --fp-rate 0.1%",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -79,15 +104,18 @@ func newPlanCommand() *cobra.Command {
 			classicK := -math.Log2(plan.Rate)
 			r.Classic.footprint = footprintOf(uint64(math.Ceil(float64(plan.Capacity)*classicK/math.Ln2/8)), plan.Capacity)
 			r.Classic.K = max(1, int(math.Round(classicK)))
+			for _, k := range otherKinds {
+				bytes, err := k.bytesFor(plan.Capacity, plan.Rate)
+				row := kindPlan{Kind: k.name, footprint: footprintOf(bytes, plan.Capacity)}
+				if err != nil {
+					row = kindPlan{Kind: k.name, Error: err.Error()}
+				}
+				r.Kinds = append(r.Kinds, row)
+			}
 			if asJSON {
 				return writeJSON(cmd.OutOrStdout(), r)
 			}
-			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintf(w, "%d keys at a rate of %g:\n\n", plan.Capacity, plan.Rate)
-			fmt.Fprintln(w, "filter\tbytes\tGB\tGiB\tbits per key\tlayout")
-			fmt.Fprintf(w, "blocked\t%s\tk = %d, blocks per key = %d\n", r.footprint, plan.K, plan.BlocksPerKey)
-			fmt.Fprintf(w, "classic formula\t%s\tk = %d\n", r.Classic.footprint, r.Classic.K)
-			return w.Flush()
+			return r.print(cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().Var(&capacity, "capacity", "plan for `N` distinct keys, such as 1e6 or 1M")

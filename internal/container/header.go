@@ -60,10 +60,14 @@ const (
 	Scalable
 	Window
 	Counting
+	Fuse
+	Cuckoo
+	Quotient
 )
 
 var kindNames = map[Kind]string{
 	Blocked: "blocked", Scalable: "scalable", Window: "window", Counting: "counting",
+	Fuse: "fuse", Cuckoo: "cuckoo", Quotient: "quotient",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -26,6 +26,12 @@ type Image struct {
 // Attach is a kind's part in opening. It checks the header, and keeps the payload, which is read-only.
 type Attach func(h *Header, payload []byte) error
 
+// guarded is for the kinds that read a table from a file which someone may be cutting short.
+func (attach Attach) guarded(h *Header, payload []byte) (err error) {
+	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
+	return attach(h, payload)
+}
+
 // View opens the container that fills data, in place unless the options ask for a copy.
 func View(data []byte, kind Kind, v *option.Values, attach Attach) (Image, error) {
 	return open(bytes.NewReader(data), int64(len(data)), kind, v, attach, func() (Image, error) {
@@ -77,7 +83,7 @@ func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attac
 	}
 	if err == nil {
 		end := size - trailerSize
-		err = attach(&r.Header, image.data[r.consumed:end:end])
+		err = attach.guarded(&r.Header, image.data[r.consumed:end:end])
 	}
 	if err != nil {
 		return Image{}, errors.Join(err, image.Close())

@@ -28,6 +28,9 @@ type verb struct {
 	BatchDoc, Answers, BatchResult string
 }
 
+// Fails reports whether the verb can return an error.
+func (v verb) Fails() bool { return strings.Contains(v.Result, "error") }
+
 var (
 	contains = verb{"Contains", "reports whether the key may be in the filter. False means that it is not.", "bool",
 		"sets found[i] to Contains(keys[i]), and returns how many are true.", "found", "int"}
@@ -64,10 +67,15 @@ type kind struct {
 	Keep string
 }
 
+var fingerprintMethods = []methods{{"core", []verb{contains}, true}, {"Filter", []verb{tryAdd, tryTestAndAdd, remove}, true}}
+
 var kinds = []kind{
 	{Package: "scalable", Concurrent: true, Methods: []methods{{"core", []verb{contains, tryAdd, tryTestAndAdd}, false}}},
 	{Package: "window", Keep: "clockOption", Methods: []methods{{"core", []verb{contains, add, testAndAdd}, false}}},
 	{Package: "counting", Flat: true, Methods: []methods{{"core", []verb{contains, count}, true}, {"Filter", []verb{add, testAndAdd, remove}, true}}},
+	{Package: "fuse", Flat: true, Methods: []methods{{"core", []verb{contains}, false}, {"Builder", []verb{add}, false}}},
+	{Package: "cuckoo", Flat: true, Methods: fingerprintMethods},
+	{Package: "quotient", Flat: true, Methods: fingerprintMethods},
 }
 
 // generate returns the content of each file, by its path in the repository.

@@ -8,6 +8,9 @@ import (
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/counting"
+	"github.com/blocked/blocked/cuckoo"
+	"github.com/blocked/blocked/fuse"
+	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/reload"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
@@ -78,6 +81,20 @@ var kinds = []kind{
 	{
 		"counting", filling(counting.New), func() filter { return new(counting.Filter) },
 		loader(counting.ReadFile), loader(counting.Read), mapper(counting.Open), mapper(counting.View),
+	},
+	{
+		"fuse", func(_ uint64, rate float64, keys [][]byte, opts ...blocked.Option) (filter, error) {
+			return fuse.Build(keys, rate, opts...)
+		}, func() filter { return new(fuse.Filter) },
+		loader(fuse.ReadFile), loader(fuse.Read), mapper(fuse.Open), mapper(fuse.View),
+	},
+	{
+		"cuckoo", filling(cuckoo.New), func() filter { return new(cuckoo.Filter) },
+		loader(cuckoo.ReadFile), loader(cuckoo.Read), mapper(cuckoo.Open), mapper(cuckoo.View),
+	},
+	{
+		"quotient", filling(quotient.New), func() filter { return new(quotient.Filter) },
+		loader(quotient.ReadFile), loader(quotient.Read), mapper(quotient.Open), mapper(quotient.View),
 	},
 }
 

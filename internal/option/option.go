@@ -25,6 +25,7 @@ const (
 	MaxBytes
 	Clock
 	Generations
+	TempDir
 
 	// Watch is not public. It sets OnMap.
 	Watch
@@ -34,7 +35,7 @@ const (
 
 var spelled = [...]string{
 	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
-	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations",
+	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations", "WithTempDir",
 	"Watch", "Keyless",
 }
 
@@ -55,6 +56,7 @@ type Values struct {
 	MaxBytes     uint64
 	Clock        func() time.Time
 	Generations  int
+	TempDir      string
 	// OnMap is given the whole file, if it is opened as a mapping.
 	OnMap func(file []byte)
 }

@@ -66,6 +66,8 @@ type Run struct {
 	Targets []Target
 	// Notes are further measured facts, a line each.
 	Notes []string
+	// Table, if set, is shown in place of the usual table of results.
+	Table string
 }
 
 // Wants reports whether the named case is to be timed.

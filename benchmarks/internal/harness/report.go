@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -45,9 +46,9 @@ func (r *Run) Markdown() string {
 	if len(r.Notes) > 0 {
 		notes = "\n- " + strings.Join(r.Notes, "\n- ") + "\n"
 	}
-	return fmt.Sprintf("Measured on %s.\n\n%s"+
-		"Median ns per key ± half the interquartile range (bits per key, measured rate), then any allocations per key:\n\n%s%s",
-		Machine(), ratios.markdown("Ratio (target)"), strings.TrimSuffix(times.markdown("Work | Filter"), "\n"), notes)
+	results := cmp.Or(r.Table, "Median ns per key ± half the interquartile range (bits per key, measured rate), then any allocations per key:\n\n"+
+		strings.TrimSuffix(times.markdown("Work | Filter"), "\n"))
+	return fmt.Sprintf("Measured on %s.\n\n%s%s%s", Machine(), ratios.markdown("Ratio (target)"), results, notes)
 }
 
 func percent(rate float64) string {

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/blocked/blocked/cuckoo"
+	"github.com/blocked/blocked/internal/testkit"
+)
+
+func TestEveryKindIsBuiltAndRead(t *testing.T) {
+	keys := numbered("Key", 5000)
+	inTemp(t, "list", keys+keys+strings.Repeat("Key7\n", 20_000), "secret", "0123456789abcdef")
+	planned := decode[planReport](t, call(t, "", "plan --capacity 5000 --fp-rate 0.39% --json", 0, ""))
+	for i, k := range otherKinds {
+		build := "build list -o f --ignore-case --secret-file secret --fp-rate 0.39% --kind " + k.name
+		s := decode[buildSummary](t, call(t, "", build+" --json", 0, ""))
+		if s.Kind != k.name || s.Distinct != 5000 || !s.Exact || s.Stats.Bytes != planned.Kinds[i].Bytes {
+			t.Errorf("%+v, for the plan %+v", s, planned.Kinds[i])
+		}
+		call(t, strings.ToUpper(keys), "check f -c --secret-file secret", 0, "5000")
+		call(t, "", "info f", 0, k.name)
+		call(t, "", "verify f --canary", 0, "ok")
+		call(t, "", "merge f f -o g", 2, k.name)
+		call(t, "", build+" --capacity 4999", 2, "--capacity")
+		call(t, "", build+" --blocks-per-key 2", 2, "only for --kind blocked")
+		call(t, "", build+" --fp-rate 1e-30", 2, "would work")
+
+		data := testkit.Must(os.ReadFile("f"))
+		data[len(data)-20] ^= 1
+		write(t, "f", string(data))
+		call(t, "", "verify f", 2, "checksum")
+	}
+	call(t, "", "build list -o f --kind xor", 2, "none of blocked, fuse")
+	call(t, "", "plan --capacity 1M --fp-rate 1e-10", 0, "cuckoo filter cannot")
+
+	call(t, "", "build list -o f --kind cuckoo --capacity 6000", 0, "for 6000 keys")
+	if f := testkit.Must(cuckoo.ReadFile("f")); !f.RemoveString("Key7") || f.ContainsString("Key7") {
+		t.Error("a repeated key was added more than once")
+	}
+}

@@ -1,0 +1,141 @@
+// Package fuse is the binary fuse filter of Graf and Lemire, for lists that never change.
+// It is the smallest kind: 9.2 bits per key at a rate of 0.39%, and 18.3 at 1.6e-5.
+//
+// [Build] makes one from keys in memory, and a [Builder] from a stream of any length.
+// A key has a fingerprint of 8, 16 or 32 bits: the narrowest that delivers the rate.
+package fuse
+
+// A key has three slots, in three consecutive segments of its shard, and the build
+// fills the slots so that the three xor to its fingerprint. docs/format.md has the formulas.
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/prefetch"
+)
+
+var le = binary.LittleEndian
+
+// Filter is a binary fuse filter in memory. It cannot change, and any number of goroutines may probe it at once.
+// The zero Filter is good only as the receiver of [Filter.ReadFrom] or [Filter.UnmarshalBinary].
+type Filter struct {
+	core
+}
+
+type core struct {
+	base   container.Base
+	data   []byte // the table of shards, and then the slots
+	slots  []byte
+	shards []shard
+	width
+}
+
+// width is the size of a slot: 1 << width bytes.
+type width uint8
+
+func (w width) bits() uint64 { return 8 << (w & 3) }
+
+// fingerprint is never 0, so three slots that no key has filled match nothing.
+func (w width) fingerprint(hash uint64) uint32 {
+	return 1 + uint32(uint64(uint32(hash))*(1<<w.bits()-1)>>32)
+}
+
+// xor combines the slots at three offsets in bytes.
+func (w width) xor(slots []byte, a, b, c uint64) uint32 {
+	switch w {
+	case 0:
+		return uint32(slots[a] ^ slots[b] ^ slots[c])
+	case 1:
+		return uint32(le.Uint16(slots[a:]) ^ le.Uint16(slots[b:]) ^ le.Uint16(slots[c:]))
+	}
+	return le.Uint32(slots[a:]) ^ le.Uint32(slots[b:]) ^ le.Uint32(slots[c:])
+}
+
+// shard is a filter of its own, for the keys whose hashes have the same top bits.
+type shard struct {
+	first      uint64 // its first slot, among all
+	span       uint64 // its slots, but for the last two segments
+	segmentLen uint64 // a power of two
+	salt       uint64 // attempt × saltStep
+}
+
+// saltStep is the fraction of √2, made odd.
+const saltStep = 0x6a09e667f3bcc909
+
+func (s *shard) size() uint64 { return s.span + 2*s.segmentLen }
+
+// locate returns a key's slots within the shard.
+func (s *shard) locate(hash uint64) (a, b, c uint64) {
+	x, mask := keyhash.Remix(hash+s.salt), s.segmentLen-1
+	a, _ = bits.Mul64(x, s.span)
+	return a, (a + s.segmentLen) ^ (x >> 16 & mask), (a + 2*s.segmentLen) ^ (x & mask)
+}
+
+func (f *core) shardOf(hash uint64) *shard {
+	i, _ := bits.Mul64(hash, uint64(len(f.shards)))
+	return &f.shards[i]
+}
+
+func (f *core) contains(hash uint64) bool {
+	s := f.shardOf(hash)
+	a, b, c := s.locate(hash)
+	if f.width == 0 {
+		return uint32(f.slots[s.first+a]^f.slots[s.first+b]^f.slots[s.first+c]) == width(0).fingerprint(hash)
+	}
+	w := f.width & 3
+	return w.xor(f.slots, (s.first+a)<<w, (s.first+b)<<w, (s.first+c)<<w) == w.fingerprint(hash)
+}
+
+// stageLen is how many keys are located at a time, while the slots of those before them arrive.
+const stageLen = 16
+
+type stage struct {
+	hashes  [stageLen]uint64
+	offsets [3 * stageLen]uint64
+}
+
+// containsKeys keeps each key's offsets from its prefetch to its probe, which a keyhash.Pipeline would work out twice.
+func (f *core) containsKeys(keys *keyhash.Keys, found []bool) (count int) {
+	const lag = 2
+	var ring [2 * lag]stage
+	hasher := f.base.Live()
+	found = keys.Answers(found)
+	for i := 0; (i-lag)*stageLen < len(found); i++ {
+		if i*stageLen < len(found) {
+			ahead := &ring[i%len(ring)]
+			f.prefetch(ahead, len(hasher.Fill(ahead.hashes[:], keys, i*stageLen)))
+		}
+		if i >= lag {
+			count += f.probe(&ring[(i-lag)%len(ring)], found[(i-lag)*stageLen:])
+		}
+	}
+	return count
+}
+
+func (f *core) prefetch(st *stage, n int) {
+	w := f.width & 3
+	for i, hash := range st.hashes[:n] {
+		s := f.shardOf(hash)
+		a, b, c := s.locate(hash)
+		st.offsets[3*i], st.offsets[3*i+1], st.offsets[3*i+2] = (s.first+a)<<w, (s.first+b)<<w, (s.first+c)<<w
+	}
+	prefetch.At(f.slots, st.offsets[:3*n])
+}
+
+func (f *core) probe(st *stage, found []bool) (count int) {
+	w, slots := f.width, f.slots
+	found = found[:min(len(found), stageLen)]
+	for i := range found {
+		a, b, c := st.offsets[3*i], st.offsets[3*i+1], st.offsets[3*i+2]
+		if w == 0 {
+			found[i] = uint32(slots[a]^slots[b]^slots[c]) == width(0).fingerprint(st.hashes[i])
+		} else {
+			found[i] = w.xor(slots, a, b, c) == w.fingerprint(st.hashes[i])
+		}
+		count += keyhash.OneIf(found[i])
+	}
+	return count
+}
