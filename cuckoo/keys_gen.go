@@ -12,10 +12,18 @@ func (f *core) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
 func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) }
 
 // Contains reports whether the key may be in the filter. False means that it is not.
-func (f *core) Contains(key []byte) bool { return f.contains(f.base.Live().Bytes(key)) }
+func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
 // ContainsString is Contains for a string, which is the same key as its bytes.
-func (f *core) ContainsString(key string) bool { return f.contains(f.base.Live().String(key)) }
+func (f *core) ContainsString(key string) bool {
+	// The fewer instructions a probe takes, the more cache misses the CPU overlaps.
+	h := f.base.Live()
+	if h.Plain() && keyhash.IsShort(key) {
+		first, last := keyhash.Ends(key)
+		return f.contains(keyhash.Short(first, last, len(key), h.Seed))
+	}
+	return f.contains(h.String(key))
+}
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }

@@ -127,6 +127,7 @@ func (f *core) allocate(keys []uint64) (err error) {
 	table := tableBytes(len(f.shards))
 	if f.data, err = mem.Alloc(table + total<<f.width); err == nil {
 		f.slots = f.data[table:]
+		f.shareSlots()
 	}
 	return err
 }

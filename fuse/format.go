@@ -43,13 +43,20 @@ func (f *core) attach(payload []byte) error {
 		if segments < 3 || segmentLen > maxSegmentLen || bits.OnesCount64(segmentLen) != 1 || segments*segmentLen > maxShardSlots {
 			return container.Corrupt("shard %d has %d segments of %d slots", i, segments, segmentLen)
 		}
-		f.shards[i] = shard{total, (segments - 2) * segmentLen, segmentLen, le.Uint64(entry[8:])}
+		f.shards[i] = shard{first: total, span: (segments - 2) * segmentLen, segmentLen: segmentLen, salt: le.Uint64(entry[8:])}
 		total += segments * segmentLen
 	}
 	if total<<f.width != uint64(len(f.slots)) {
 		return container.Corrupt("the shards have %d bytes of slots, and the payload has %d", total<<f.width, len(f.slots))
 	}
+	f.shareSlots()
 	return nil
+}
+
+func (f *core) shareSlots() {
+	for i, s := range f.shards {
+		f.shards[i].slots = f.slots[s.first<<f.width:][:s.size()<<f.width]
+	}
 }
 
 func (f *core) writeTable() {

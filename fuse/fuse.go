@@ -14,7 +14,6 @@ import (
 
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
-	"github.com/blocked/blocked/internal/prefetch"
 )
 
 var le = binary.LittleEndian
@@ -56,6 +55,7 @@ func (w width) xor(slots []byte, a, b, c uint64) uint32 {
 
 // shard is a filter of its own, for the keys whose hashes have the same top bits.
 type shard struct {
+	slots      []byte
 	first      uint64 // its first slot, among all
 	span       uint64 // its slots, but for the last two segments
 	segmentLen uint64 // a power of two
@@ -82,60 +82,12 @@ func (f *core) shardOf(hash uint64) *shard {
 func (f *core) contains(hash uint64) bool {
 	s := f.shardOf(hash)
 	a, b, c := s.locate(hash)
-	if f.width == 0 {
-		return uint32(f.slots[s.first+a]^f.slots[s.first+b]^f.slots[s.first+c]) == width(0).fingerprint(hash)
+	switch slots := s.slots; f.width {
+	case 0:
+		return width(0).xor(slots, a, b, c) == width(0).fingerprint(hash)
+	case 1:
+		return width(1).xor(slots, 2*a, 2*b, 2*c) == width(1).fingerprint(hash)
+	default:
+		return width(2).xor(slots, 4*a, 4*b, 4*c) == width(2).fingerprint(hash)
 	}
-	w := f.width & 3
-	return w.xor(f.slots, (s.first+a)<<w, (s.first+b)<<w, (s.first+c)<<w) == w.fingerprint(hash)
-}
-
-// stageLen is how many keys are located at a time, while the slots of those before them arrive.
-const stageLen = 16
-
-type stage struct {
-	hashes  [stageLen]uint64
-	offsets [3 * stageLen]uint64
-}
-
-// containsKeys keeps each key's offsets from its prefetch to its probe, which a keyhash.Pipeline would work out twice.
-func (f *core) containsKeys(keys *keyhash.Keys, found []bool) (count int) {
-	const lag = 2
-	var ring [2 * lag]stage
-	hasher := f.base.Live()
-	found = keys.Answers(found)
-	for i := 0; (i-lag)*stageLen < len(found); i++ {
-		if i*stageLen < len(found) {
-			ahead := &ring[i%len(ring)]
-			f.prefetch(ahead, len(hasher.Fill(ahead.hashes[:], keys, i*stageLen)))
-		}
-		if i >= lag {
-			count += f.probe(&ring[(i-lag)%len(ring)], found[(i-lag)*stageLen:])
-		}
-	}
-	return count
-}
-
-func (f *core) prefetch(st *stage, n int) {
-	w := f.width & 3
-	for i, hash := range st.hashes[:n] {
-		s := f.shardOf(hash)
-		a, b, c := s.locate(hash)
-		st.offsets[3*i], st.offsets[3*i+1], st.offsets[3*i+2] = (s.first+a)<<w, (s.first+b)<<w, (s.first+c)<<w
-	}
-	prefetch.At(f.slots, st.offsets[:3*n])
-}
-
-func (f *core) probe(st *stage, found []bool) (count int) {
-	w, slots := f.width, f.slots
-	found = found[:min(len(found), stageLen)]
-	for i := range found {
-		a, b, c := st.offsets[3*i], st.offsets[3*i+1], st.offsets[3*i+2]
-		if w == 0 {
-			found[i] = uint32(slots[a]^slots[b]^slots[c]) == width(0).fingerprint(st.hashes[i])
-		} else {
-			found[i] = w.xor(slots, a, b, c) == w.fingerprint(st.hashes[i])
-		}
-		count += keyhash.OneIf(found[i])
-	}
-	return count
 }

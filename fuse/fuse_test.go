@@ -103,8 +103,7 @@ func TestSizeAndRateOfLargeFilters(t *testing.T) {
 
 func TestRetriesEnd(t *testing.T) {
 	hashes, s := testkit.Hashes(1, 100), shardFor(20)
-	f := core{slots: make([]byte, s.size())}
-	err := new(peeler).solve(&f, &s, 100, func(use func([]uint64) error) error { return use(hashes) })
+	err := new(peeler).solve(new(core), &s, 100, func(use func([]uint64) error) error { return use(hashes) })
 	if !errors.Is(err, blocked.ErrInvalid) {
 		t.Errorf("more keys than slots: %v", err)
 	}

@@ -44,11 +44,10 @@ func (p *peeler) solve(f *core, s *shard, keys uint64, hashes replay) error {
 			continue
 		}
 		if order := p.peel(*s); uint64(len(order)) == keys {
-			slots := f.slots[s.first<<f.width:][:size<<f.width]
-			if p.assign(slots, *s, f.width, order); s.rate(f.slots, f.width) <= f.base.Rate {
+			if p.assign(*s, f.width, order); s.rate(f.width) <= f.base.Rate {
 				return nil
 			}
-			clear(slots)
+			clear(s.slots)
 		}
 	}
 	return fmt.Errorf("%w: %d attempts found no place for these keys; try another seed, and check that ready hashes mix all 64 bits well",
@@ -113,7 +112,8 @@ func (p *peeler) peel(s shard) (order []uint32) {
 	return queue[:done]
 }
 
-func (p *peeler) assign(slots []byte, s shard, w width, order []uint32) {
+func (p *peeler) assign(s shard, w width, order []uint32) {
+	slots := s.slots
 	for _, own := range slices.Backward(order) {
 		hash := p.xors[own]
 		a, b, c := s.locate(hash)

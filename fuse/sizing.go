@@ -70,14 +70,14 @@ func BytesFor(keys uint64, rate float64) (uint64, error) {
 
 // rate returns the chance that an absent key passes the shard. It is below
 // 2^−bits, since a key whose three slots were all left empty never passes.
-func (s *shard) rate(slots []byte, w width) float64 {
+func (s *shard) rate(w width) float64 {
 	chance := 1 / float64(uint64(1)<<w.bits())
 	if w != 0 {
 		return chance // no sizing rests on the difference
 	}
 	var first, second, allEmpty float64
-	for at := s.first; at < s.first+s.size(); at += s.segmentLen {
-		zeros := float64(bytes.Count(slots[at:at+s.segmentLen], []byte{0})) / float64(s.segmentLen)
+	for at := uint64(0); at < s.size(); at += s.segmentLen {
+		zeros := float64(bytes.Count(s.slots[at:at+s.segmentLen], []byte{0})) / float64(s.segmentLen)
 		empty := max(0, zeros-chance) / (1 - chance) // a filled slot can hold 0 too
 		allEmpty += float64(first * second * empty)
 		first, second = second, empty
@@ -91,7 +91,7 @@ func (f *core) Stats() blocked.Stats {
 	keys := f.base.Capacity
 	var sum float64
 	for i := range f.shards {
-		sum += f.shards[i].rate(f.slots, f.width)
+		sum += f.shards[i].rate(f.width)
 	}
 	return blocked.Stats{
 		Bytes: uint64(len(f.data)), Parts: len(f.shards), FingerprintBits: int(f.bits()), Capacity: keys, TargetRate: f.base.Rate,

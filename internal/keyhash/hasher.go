@@ -80,7 +80,13 @@ func (h *Hasher) Bytes(key []byte) uint64 { return h.String(AsString(key)) }
 
 // String hashes a key.
 func (h *Hasher) String(key string) uint64 {
-	if h.IgnoreCase && hasUpper(key) {
+	switch {
+	case h.Plain() && IsShort(key):
+		first, last := Ends(key)
+		return Short(first, last, len(key), h.Seed)
+	case h.Plain():
+		return h.XXH3(key)
+	case h.IgnoreCase && hasUpper(key):
 		return h.folded(key)
 	}
 	return h.exact(key)
