@@ -92,12 +92,18 @@ func (f *core) contains(hash uint64) bool {
 }
 
 func (f *core) prefetch(hashes []uint64) {
-	var offsets [2 * keyhash.Lookahead]uint64
-	for i, hash := range hashes {
-		first, fingerprint := f.locate(hash)
-		offsets[2*i], offsets[2*i+1] = first*f.width/2, f.other(first, fingerprint)*f.width/2
+	if len(f.data) <= prefetch.Cached {
+		return
 	}
-	prefetch.At(f.data, offsets[:2*len(hashes)])
+	var offsets [4 * keyhash.Lookahead]uint64
+	l, reach := f.layout, 7+f.width/4*uint64(keyhash.OneIf(f.width > narrow))
+	for i, hash := range hashes {
+		first, fingerprint := l.locate(hash)
+		a, b := first*l.width/2, l.other(first, fingerprint)*l.width/2
+		// The words that are read can cross into the next line.
+		*(*[4]uint64)(offsets[4*i:]) = [4]uint64{a, b, a + reach, b + reach}
+	}
+	prefetch.At(f.data, offsets[:4*len(hashes)])
 }
 
 // where returns a bit for each slot of the bucket that holds the fingerprint.

@@ -71,16 +71,16 @@ func (b *Builder) keep(hashes []uint64) {
 // Err returns the error that Finish will, if the temporary file could not be written. It lets a long build stop early.
 func (b *Builder) Err() error { return b.err }
 
-// Reset drops the keys, and the temporary file.
-func (b *Builder) Reset() {
+// Clear drops the keys, and the temporary file.
+func (b *Builder) Clear() {
 	b.buckets.Close()
 	b.err = nil
 }
 
-// Finish builds the filter on every core. With an error or without, it then does as [Builder.Reset] does.
+// Finish builds the filter on every core. With an error or without, it then does as [Builder.Clear] does.
 func (b *Builder) Finish() (*Filter, error) {
 	b.base.Live()
-	defer b.Reset()
+	defer b.Clear()
 	if b.err != nil {
 		return nil, b.err
 	}

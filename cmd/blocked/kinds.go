@@ -119,7 +119,7 @@ func (m *fuseMaker) finish(ctx context.Context) (built, distinct, error) {
 
 func (m *fuseMaker) close() {
 	if m.builder != nil {
-		m.builder.Reset()
+		m.builder.Clear()
 	}
 }
 
