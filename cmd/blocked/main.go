@@ -37,6 +37,13 @@ func main() {
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		newBuildCommand(), newCheckCommand(), newInfoCommand(), newVerifyCommand(),
+		newMergeCommand(), newShrinkCommand(), newPlanCommand(), newDedupCommand(),
+	}
+}
+
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "blocked",
@@ -48,8 +55,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newBuildCommand(), newCheckCommand(), newInfoCommand(), newVerifyCommand(),
-		newMergeCommand(), newShrinkCommand(), newPlanCommand(), newDedupCommand())
+	root.AddCommand(commands()...)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
