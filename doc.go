@@ -12,4 +12,8 @@
 //     probe a saved one in place.
 //   - For servers there are [Concurrent], [WithSecret], [Stats], [Canary], and package reload.
 //   - For storage engines there are [TableBuilder], [TableContains] and [Group].
+//
+// Other kinds of filter are in packages beside this one, with its method names, options and errors: scalable grows,
+// window forgets, counting, cuckoo and quotient remove keys, and fuse is the smallest.
+// Packages bloom and classic have the API of github.com/bits-and-blooms/bloom.
 package blocked
