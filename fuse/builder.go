@@ -25,8 +25,9 @@ func Build(keys [][]byte, rate float64, opts ...blocked.Option) (*Filter, error)
 // Builder collects the keys of a filter. Repeats are welcome. The same set of keys and the
 // same options give the same bytes, in any order and on any machine. Its calls must not overlap.
 //
-// It keeps 8 bytes for each key: up to 64 MiB in memory, and the rest in a temporary file.
-// Beside that and the filter, Finish needs some 16 MiB on each core, or 15 MiB for each billion keys if that is more.
+// It keeps 8 bytes for each add: some 64 MiB in memory, and the rest in a temporary file. It needs that from
+// some 8 million adds, or from a million if they repeat a few keys. Beside that and the filter, Finish needs about
+// 20 MiB on each core, or up to 50 MiB for each billion keys if that is more.
 type Builder struct {
 	base    container.Base
 	buckets tally.Buckets

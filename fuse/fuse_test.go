@@ -111,12 +111,12 @@ func TestRetriesEnd(t *testing.T) {
 
 func TestBadTempDirIsAnError(t *testing.T) {
 	b := testkit.Must(NewBuilder(0.01, WithTempDir(filepath.Join(t.TempDir(), "missing"))))
-	b.AddHashBatch(make([]uint64, 10_000)) // one bucket, so it spills
+	b.AddHashBatch(make([]uint64, 3<<20)) // one bucket, so it spills
 	early := b.Err()
 	if f, err := b.Finish(); f != nil || !errors.Is(err, fs.ErrNotExist) || !errors.Is(early, fs.ErrNotExist) {
 		t.Errorf("got %v and %v", early, err)
 	}
-	if b.AddString("a"); !testkit.Must(b.Finish()).ContainsString("a") {
-		t.Error("the builder cannot be used again")
+	if b.AddStringBatch(slices.Repeat([]string{"a"}, 100_000)); !testkit.Must(b.Finish()).ContainsString("a") {
+		t.Error("the builder cannot be used again, or a short list needs the disk")
 	}
 }

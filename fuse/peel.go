@@ -29,7 +29,7 @@ type replay func(use func(hashes []uint64) error) error
 // solve fills the slots of s. It may change the salt and the segments of s, but not its size.
 func (p *peeler) solve(f *core, s *shard, keys uint64, hashes replay) error {
 	size, segmentLen := s.size(), s.segmentLen
-	if err := mem.Check(13 * size); err != nil {
+	if err := mem.Check(14 * size); err != nil {
 		return err
 	}
 	for attempt := range uint64(maxAttempts) {
@@ -55,9 +55,11 @@ func (p *peeler) solve(f *core, s *shard, keys uint64, hashes replay) error {
 }
 
 func zeroed[T uint8 | uint32 | uint64](buf []T, n uint64) []T {
-	buf = slices.Grow(buf[:0], int(n))[:n]
-	clear(buf)
-	return buf
+	if uint64(cap(buf)) < n {
+		return make([]T, n, n+n/32) // the next shard may be a little larger
+	}
+	clear(buf[:n])
+	return buf[:n]
 }
 
 // count puts every key in its slots. wrapped is true if a slot has more keys than can be counted.

@@ -90,10 +90,10 @@ func mapped(c core, image container.Image, err error) (*Mapped, error) {
 	return &Mapped{c, image}, nil
 }
 
-// Verify reads the whole filter, and checks its checksum.
+// Verify reads the whole filter, and checks its checksum and its structure.
 func (m *Mapped) Verify() error {
 	m.base.Live()
-	return m.image.Verify()
+	return m.image.VerifyWith(m.check)
 }
 
 // WriteTo verifies the filter, and copies its saved form to w.

@@ -32,6 +32,10 @@ func (f *core) fill(r *container.Reader) (err error) {
 	if f.data, err = r.Payload(); err != nil {
 		return err
 	}
+	return f.check()
+}
+
+func (f *core) check() error {
 	var count uint64
 	if !f.walk(func(uint64) { count++ }) || count != f.count {
 		return container.Corrupt("the runs of the quotient filter contradict each other, or its count")

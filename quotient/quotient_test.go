@@ -85,7 +85,7 @@ func TestRefusedResizesChangeNothing(t *testing.T) {
 		t.Errorf("doubling with one bit left: %v", err)
 	}
 	for g, want := range map[*Filter]error{
-		nil: blocked.ErrInvalid, f: blocked.ErrFull,
+		nil: blocked.ErrInvalid, f: blocked.ErrFull, testkit.Must(New(1000, 0.01)): blocked.ErrIncompatible,
 		testkit.Must(New(700, 0.6)): blocked.ErrIncompatible, testkit.Must(New(1000, 0.6, blocked.WithSeed(1))): blocked.ErrIncompatible,
 	} {
 		if _, err := f.Union(g); !errors.Is(err, want) {
@@ -94,6 +94,24 @@ func TestRefusedResizesChangeNothing(t *testing.T) {
 	}
 	if !bytes.Equal(before, testkit.Must(f.MarshalBinary())) {
 		t.Error("it changed")
+	}
+}
+
+func TestVerifyChecksTheRuns(t *testing.T) {
+	f := testkit.Must(New(100, 0.01))
+	testkit.Must(f.TryAddHashBatch(testkit.Hashes(1, 100)))
+	clear(f.word(atRunEnds))
+	if err := testkit.Must(View(testkit.Must(f.MarshalBinary()))).Verify(); !errors.Is(err, blocked.ErrCorrupt) {
+		t.Errorf("a broken table with a valid checksum: %v", err)
+	}
+}
+
+func TestTinyFiltersDouble(t *testing.T) {
+	f := testkit.Must(New(1, 0.05/8))
+	for range 3 {
+		if change, err := f.Double(); err != nil || change.After.TargetRate > 0.05 {
+			t.Fatal(change, err)
+		}
 	}
 }
 

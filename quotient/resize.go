@@ -18,7 +18,7 @@ type Change struct {
 // as before for now, and doubles as the new room fills. It needs memory for both tables. After an error f is unchanged.
 func (f *Filter) Double() (Change, error) {
 	f.base.Live()
-	return f.rebuild(2*f.homes, max(1, 2*f.base.Capacity), f.universe(), &f.core)
+	return f.rebuild(2*f.homes, max(1, 2*f.base.Capacity), &f.core)
 }
 
 // Union adds every key of g to f, each as often as g has it. f takes the larger of the two capacities, and doubles if the
@@ -32,10 +32,10 @@ func (f *Filter) Union(g *Filter) (Change, error) {
 	if err := f.base.Live().Mismatch(g.base.Live().Spec); err != nil {
 		return Change{}, err
 	}
-	// A fingerprint can lose bits, but cannot be scaled by any other factor.
-	if f.homes>>bits.TrailingZeros64(f.homes) != g.homes>>bits.TrailingZeros64(g.homes) {
-		return Change{}, fmt.Errorf("%w: %d and %d slots differ by no power of two; make both filters with the same capacity and rate",
-			blocked.ErrIncompatible, f.homes, g.homes)
+	// Cutting the longer fingerprints down would cost their filter its rate.
+	if f.universe() != g.universe() {
+		return Change{}, fmt.Errorf("%w: fingerprints below %d and below %d; make both filters with the same capacity and rate",
+			blocked.ErrIncompatible, f.universe(), g.universe())
 	}
 	homes, capacity := f.homes, f.base.Capacity
 	if g.base.Capacity > capacity {
@@ -44,11 +44,12 @@ func (f *Filter) Union(g *Filter) (Change, error) {
 	if f.count+g.count > capacity {
 		homes, capacity = 2*homes, 2*capacity
 	}
-	return f.rebuild(homes, capacity, min(f.universe(), g.universe()), &f.core, &g.core)
+	return f.rebuild(homes, capacity, &f.core, &g.core)
 }
 
-// rebuild gives f a new table, with the fingerprints of the sources cut down to the universe.
-func (f *Filter) rebuild(homes, capacity, universe uint64, sources ...*core) (change Change, err error) {
+// rebuild gives f a new table, with the fingerprints of the sources.
+func (f *Filter) rebuild(homes, capacity uint64, sources ...*core) (change Change, err error) {
+	universe := f.universe()
 	switch {
 	case homes > maxHomes:
 		return change, fmt.Errorf("%w: %d keys are past the limit of 2^38 slots", blocked.ErrTooLarge, capacity)
@@ -62,8 +63,7 @@ func (f *Filter) rebuild(homes, capacity, universe uint64, sources ...*core) (ch
 	}
 	fits := true
 	for _, source := range sources {
-		dropped := bits.TrailingZeros64(source.universe() / universe)
-		source.walk(func(fingerprint uint64) { fits = fits && next.insert(next.split(fingerprint>>dropped)) })
+		source.walk(func(fingerprint uint64) { fits = fits && next.insert(next.split(fingerprint)) })
 		next.count += source.count
 	}
 	if !fits {

@@ -47,7 +47,7 @@ func plan(capacity uint64, rate float64) (best table, err error) {
 	if err := container.CheckRate(rate); err != nil {
 		return best, err
 	}
-	keys := float64(max(capacity, 1))
+	keys := max(float64(capacity), math.Floor(designLoad*blockSlots)) // or a tiny filter would have no bits to double with
 	if keys > designLoad*maxHomes {
 		return best, fmt.Errorf("%w: %d keys are past the limit of 2^38 slots", blocked.ErrTooLarge, capacity)
 	}

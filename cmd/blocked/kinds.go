@@ -12,6 +12,7 @@ import (
 	"github.com/blocked/blocked/counting"
 	"github.com/blocked/blocked/cuckoo"
 	"github.com/blocked/blocked/fuse"
+	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/tally"
 	"github.com/blocked/blocked/quotient"
 )
@@ -76,7 +77,10 @@ func (j *buildJob) chooseKind() (func(*buildJob) (maker, error), error) {
 	case j.kind == "fuse" && j.sized:
 		return nil, errors.New("a fuse filter takes no keys later, so leave --capacity out")
 	}
-	_, err := otherKinds[i].bytesFor(capacity, rate)
+	bytes, err := otherKinds[i].bytesFor(capacity, rate)
+	if err == nil {
+		err = mem.Check(bytes)
+	}
 	return otherKinds[i].newMaker, err
 }
 

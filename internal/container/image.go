@@ -105,20 +105,26 @@ func copyImage(src io.ReaderAt, size int64, r *Reader) (Image, error) {
 }
 
 // Verify reads the whole container and checks its checksum.
-func (m *Image) Verify() error {
+func (m *Image) Verify() error { return m.VerifyWith(func() error { return nil }) }
+
+// VerifyWith is Verify, and then a kind's own check of the payload.
+func (m *Image) VerifyWith(check func() error) error {
 	if m.path == "" {
-		return m.verify()
+		return m.verify(check)
 	}
-	return withPath(m.path, m.verify())
+	return withPath(m.path, m.verify(check))
 }
 
-func (m *Image) verify() (err error) {
+func (m *Image) verify(check func() error) (err error) {
 	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
 	end := len(m.data) - trailerSize
 	// The streaming hash returns from assembly often, so the goroutine can be preempted.
 	var sum xxh3.Hasher
 	_, _ = sum.Write(m.data[:end]) // a hash never fails
-	return matchSum(sum.Sum64(), m.data[end:])
+	if err := matchSum(sum.Sum64(), m.data[end:]); err != nil {
+		return err
+	}
+	return check()
 }
 
 // WriteTo copies the container to w as it is, once it has verified. Writing it anew

@@ -61,6 +61,8 @@ type kind struct {
 	Methods []methods
 	// Flat is true if the payload is one slice of bytes, the field data, which can be mapped.
 	Flat bool
+	// Checked is true if Verify also calls core's method check.
+	Checked bool
 	// Concurrent is true if there is a type of that name, made by ToConcurrent.
 	Concurrent bool
 	// Keep names a method that gives ReadFrom an option of the receiver's, beside its secret.
@@ -75,7 +77,7 @@ var kinds = []kind{
 	{Package: "counting", Flat: true, Methods: []methods{{"core", []verb{contains, count}, true}, {"Filter", []verb{add, testAndAdd, remove}, true}}},
 	{Package: "fuse", Flat: true, Methods: []methods{{"core", []verb{contains}, false}, {"Builder", []verb{add}, false}}},
 	{Package: "cuckoo", Flat: true, Methods: fingerprintMethods},
-	{Package: "quotient", Flat: true, Methods: fingerprintMethods},
+	{Package: "quotient", Flat: true, Checked: true, Methods: fingerprintMethods},
 }
 
 // generate returns the content of each file, by its path in the repository.

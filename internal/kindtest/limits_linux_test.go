@@ -81,7 +81,7 @@ func TestProcessWithAFullDisk(t *testing.T) {
 		failsToSave(t, filters, path, syscall.EFBIG)
 	}
 	b := testkit.Must(fuse.NewBuilder(0.01, fuse.WithTempDir(t.TempDir())))
-	b.AddHashBatch(make([]uint64, 10_000))
+	b.AddHashBatch(make([]uint64, 3<<20))
 	if _, err := b.Finish(); !errors.Is(err, syscall.EFBIG) {
 		t.Errorf("a builder's temporary file: %v", err)
 	}

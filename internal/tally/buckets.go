@@ -11,8 +11,10 @@ const (
 	BucketBits = 10
 	// BucketCount is the number of buckets.
 	BucketCount = 1 << BucketBits
-	// pageLen is how many hashes of a bucket go to the file at a time. It bounds the memory at 64 MiB.
+	// pageLen is how many hashes of a bucket go to the file at a time. All buckets' pages take 64 MiB.
 	pageLen = 8192
+	// Below this many hashes in all, a bucket that repeats have filled grows instead. That takes up to 32 MiB.
+	spillFrom = 1 << 20
 )
 
 // Buckets sorts hashes by their top bits, in a temporary file once there are many.
@@ -21,11 +23,13 @@ type Buckets struct {
 	TempFile
 	held     [BucketCount][]uint64
 	pages    [BucketCount][]int64 // where in the file
-	distinct [BucketCount]uint64  // set by Count
+	total    uint64
+	distinct [BucketCount]uint64 // set by Count
 }
 
 // Add keeps the hashes.
 func (b *Buckets) Add(hashes []uint64) error {
+	b.total += uint64(len(hashes))
 	for _, hash := range hashes {
 		i := hash >> (64 - BucketBits)
 		if len(b.held[i]) == cap(b.held[i]) {
@@ -40,14 +44,17 @@ func (b *Buckets) Add(hashes []uint64) error {
 
 func (b *Buckets) makeRoom(i uint64) error {
 	held, at := b.held[i], b.length
-	if len(held) < pageLen {
+	if len(held) < pageLen || b.total < spillFrom {
 		b.held[i] = append(make([]uint64, 0, max(2, 4*len(held))), held...)
 		return nil
 	}
 	if err := b.append(held); err != nil {
 		return err
 	}
-	b.held[i], b.pages[i] = held[:0], append(b.pages[i], at)
+	for ; at < b.length; at += pageLen {
+		b.pages[i] = append(b.pages[i], at)
+	}
+	b.held[i] = held[:0]
 	return nil
 }
 

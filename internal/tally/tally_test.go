@@ -53,7 +53,7 @@ func TestSpool(t *testing.T) {
 }
 
 func TestBucketsFindTheDistinctHashes(t *testing.T) {
-	// Bucket 0 spills, and outgrows its first set. Bucket 1 spills with no repeat.
+	// Bucket 0 spills, and outgrows its first set. Bucket 1 has no repeat.
 	crowd := testkit.Hashes(1, 70*pageLen)
 	for i := range crowd {
 		crowd[i] >>= BucketBits
@@ -64,7 +64,7 @@ func TestBucketsFindTheDistinctHashes(t *testing.T) {
 	spread := append(testkit.Hashes(2, 5000), 0)
 	b := Buckets{TempFile: TempFile{Dir: t.TempDir()}}
 	defer b.Close()
-	if err := errors.Join(b.Add(crowd), b.Add(spread), b.Add(crowd[2*pageLen:]), b.Add([]uint64{0, spread[0]})); err != nil {
+	if err := errors.Join(b.Add(crowd), b.Add(spread), b.Add(crowd[2*pageLen:]), b.Add(crowd[2*pageLen:]), b.Add(crowd[2*pageLen:]), b.Add([]uint64{0, spread[0]})); err != nil {
 		t.Fatal(err)
 	}
 	_, count, err := b.Count()
@@ -80,7 +80,7 @@ func TestBucketsFindTheDistinctHashes(t *testing.T) {
 	}
 	want := slices.Concat(crowd, spread)
 	slices.SortStableFunc(want, func(a, b uint64) int { return cmp.Compare(a>>(64-BucketBits), b>>(64-BucketBits)) })
-	if err != nil || count != uint64(len(want)) || !slices.Equal(got, want) {
+	if err != nil || b.length == 0 || count != uint64(len(want)) || !slices.Equal(got, want) {
 		t.Errorf("%d counted and %d given, of %d: %v", count, len(got), len(want), err)
 	}
 }
