@@ -58,6 +58,26 @@ func TestCountersSaturateAndStay(t *testing.T) {
 	}
 }
 
+func TestSaturatedCountersAreReported(t *testing.T) {
+	const n, copies = 2000, 6
+	f, keys := testkit.Must(New(n, 0.01)), testkit.Hashes(1, 10*n)
+	for at := 0; at < len(keys); at += n {
+		for i := range 2 * copies {
+			if i >= copies {
+				f.AddHashBatch(keys[at:][:n])
+			} else if at > 0 {
+				f.RemoveHashBatch(keys[at-n:at], make([]bool, n))
+			}
+		}
+		if s := f.Stats(); s.OverCapacity != (s.Rate > 0.01) && (at == 0 || at == 9*n) {
+			t.Errorf("after %d keys: %+v", at+n, s)
+		}
+	}
+	if !f.Stats().OverCapacity {
+		t.Error("the counters that piled up are not reported")
+	}
+}
+
 func TestRateAfterTenTurnovers(t *testing.T) {
 	n := testkit.Scaled(100_000)
 	keys, absent, found := testkit.Hashes(1, 11*n), testkit.Hashes(2, 40*n), make([]bool, 40*n)

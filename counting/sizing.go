@@ -11,7 +11,10 @@ import (
 )
 
 // New returns an empty filter that holds capacity distinct keys at once, with a false-positive rate of at most rate.
-// Past its capacity it still finds every key, but the rate rises. The lowest rate is about 3e-7.
+// Past its capacity it still finds every key, but the rate rises. The lowest rate is about 1e-7, or 1e-6 for a tiny filter.
+//
+// Keys share counters, so keys that are each held three times or more saturate some. If such keys keep coming and going,
+// those counters pile up and take room as keys do, until the filter is rebuilt. Stats then reports OverCapacity.
 func New(capacity uint64, rate float64, opts ...blocked.Option) (*Filter, error) {
 	base, _, err := container.NewBase(capacity, rate, opts, 0)
 	if err != nil {

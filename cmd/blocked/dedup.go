@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"os"
 	"os/signal"
 	"syscall"
 	"time"
@@ -31,7 +32,7 @@ func newDedupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dedup [FILE...]",
 		Short: "Print each line the first time it is seen",
-		Long: "Print each line the first time it is seen, in about 6 bytes of memory for each.\n\n" +
+		Long: "Print each line the first time it is seen, in 5 to 10 bytes of memory for each.\n\n" +
 			"IT DROPS SOME NEW LINES: each is taken for a repeat with a chance of up to --fp-rate,\n" +
 			"one in a million by default. Where no line may be lost, use sort -u or awk.\n\n" +
 			"No FILE, or -, means standard input. Files may be compressed with gzip or zstd. Lines\n" +
@@ -56,9 +57,12 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if d.state != "" {
-		if d.state == "-" {
+	if cmd.Flags().Changed("state") {
+		if d.state == "" || d.state == "-" {
 			return errors.New("--state must name a file")
+		}
+		if writesTo(cmd.OutOrStdout(), d.state) {
+			return fmt.Errorf("%s is also the output, which saving it would discard", d.state)
 		}
 		if err := cmp.Or(in.refuseAsOutput(d.state), d.secret.refuseAsOutput(d.state), checkOutput(d.state)); err != nil {
 			return err
@@ -89,6 +93,16 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("the state was not saved, so the next run repeats this one's lines: %s", errors.Join(saveErr, err).Error())
 	}
 	return err
+}
+
+func writesTo(out io.Writer, path string) bool {
+	file, ok := out.(*os.File)
+	if !ok {
+		return false
+	}
+	opened, openedErr := file.Stat()
+	named, namedErr := os.Stat(path)
+	return openedErr == nil && namedErr == nil && os.SameFile(opened, named)
 }
 
 // candidates is the distinct lines of one batch, and buffers that the next batch reuses.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/testkit"
 	"github.com/blocked/blocked/window"
 )
@@ -37,6 +39,18 @@ func TestDedup(t *testing.T) {
 		call(t, "", "dedup --state s --window 1h", 2, "--window")
 		call(t, "", "dedup --state s --ignore-case", 2, "letter case")
 		call(t, "", "dedup --state s s", 2, "also a list")
+		call(t, "", "dedup --state s --max-memory 1MB", 2, "")
+		call(t, "", "dedup --state=", 2, "must name a file")
+		call(t, numbered("a", 300_000), "dedup --fp-rate 1e-13 "+flags, 2, "64-bit hashes")
+		out := testkit.Must(os.OpenFile("s", os.O_WRONLY|os.O_APPEND, 0))
+		if run([]string{"dedup", "--state", "s"}, strings.NewReader("new\n"), out, io.Discard) != 2 || out.Close() != nil {
+			t.Error("the state was taken as the output")
+		}
+		if state := testkit.Must(os.ReadFile("s")); flags != "" {
+			first := testkit.Must(container.Peek(bytes.NewReader(state)))
+			write(t, "cut", string(state[:first.FileSize()]))
+			call(t, "", "verify cut", 2, "should have")
+		}
 		call(t, "", "merge s -o m", 2, "only on blocked")
 		call(t, numbered("a", 800_000), "dedup --max-memory 3MB "+flags, 2, "--max-memory")
 	}
@@ -52,6 +66,11 @@ func TestDedupForgets(t *testing.T) {
 	for age, want := range map[time.Duration]string{time.Minute: "", 2 * time.Hour: "a\n"} {
 		f := testkit.Must(window.New(10, 1e-6, time.Hour, window.WithClock(func() time.Time { return time.Now().Add(-age) })))
 		f.AddString("a")
+		write(t, "s", string(testkit.Must(f.MarshalBinary())))
+		call(t, "", "dedup --state s", 2, "not a state")
+		if err := f.SetMetadata(map[string]string{metaTotalRate: "2e-6"}); err != nil {
+			t.Fatal(err)
+		}
 		write(t, "s", string(testkit.Must(f.MarshalBinary())))
 		if got := call(t, "a\na\n", "dedup --state s", 0, ""); got != want {
 			t.Errorf("after %v: got %q", age, got)

@@ -73,6 +73,7 @@ func describe(f *savedFilter) (r infoReport, err error) {
 	delete(r.Metadata, metaKeyFormat)
 	delete(r.Metadata, metaDigestLen)
 	delete(r.Metadata, metaTotalRate)
+	delete(r.Metadata, metaWindows)
 	if w, ok := f.prober.(*windows); ok {
 		r.Period = w.period.Seconds()
 	}

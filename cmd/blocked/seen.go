@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/keylist"
+	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/scalable"
 )
@@ -47,7 +49,7 @@ func (d *dedupFlags) openSeen(cmd *cobra.Command) (seen seenSet, hasher keyhash.
 	if err != nil {
 		return nil, hasher, err
 	}
-	header, err := container.Header{}, error(fs.ErrNotExist)
+	header, err := container.Header{}, fs.ErrNotExist
 	if d.state != "" {
 		header, _, err = peekFilter(d.state)
 	}
@@ -77,14 +79,17 @@ func (d *dedupFlags) newSeen(hashing []blocked.Option) (seenSet, error) {
 		return w, w.grow(firstCapacity, w.rate/2)
 	}
 	f, err := scalable.New(firstCapacity, float64(d.rate), append(hashing, scalable.WithMaxBytes(uint64(d.maxMemory)))...)
-	return forever{f}, err
+	if err != nil {
+		return nil, fmt.Errorf("%w; see --max-memory and --fp-rate", err)
+	}
+	return forever{f}, nil
 }
 
 func (d *dedupFlags) loadSeen(cmd *cobra.Command, h *container.Header, hashing []blocked.Option) (seenSet, error) {
 	refuse := func(why string) error {
 		return fmt.Errorf("%s %s; leave out the flag, or start another state file", d.state, why)
 	}
-	if format, _ := keyFormatOf(h.Metadata); format.Format != keylist.Lines || h.Kind != container.Scalable && h.Kind != container.Window {
+	if format, _ := keyFormatOf(h.Metadata); format.Format != keylist.Lines || h.Kind != container.Scalable && !isWindowState(h) {
 		return nil, fmt.Errorf("%s is a %s filter of %s, not a state that dedup saved", d.state, h.Kind, format)
 	}
 	if rate := totalRate(h); cmd.Flags().Changed("fp-rate") && float64(d.rate) < rate {
@@ -96,6 +101,9 @@ func (d *dedupFlags) loadSeen(cmd *cobra.Command, h *container.Header, hashing [
 		}
 		f, err := scalable.ReadFile(d.state, append(hashing, scalable.WithMaxBytes(uint64(d.maxMemory)))...)
 		return forever{f}, err
+	}
+	if info, err := os.Stat(d.state); err == nil && uint64(info.Size()) > uint64(d.maxMemory)+windowsOverhead {
+		return nil, fmt.Errorf("%s takes %s, and --max-memory is %s", d.state, mem.Size(uint64(info.Size())), mem.Size(uint64(d.maxMemory)))
 	}
 	w, err := readWindows(d.state, h, hashing)
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,12 +17,14 @@ import (
 	"github.com/blocked/blocked/window"
 )
 
-// metaTotalRate is the rate of a whole series of windows.
-const metaTotalRate = reservedPrefix + "total-rate"
+// Each filter of a series has the rate of the whole, and how many filters there are.
+const metaTotalRate, metaWindows = reservedPrefix + "total-rate", reservedPrefix + "windows"
 
 const (
 	generations = 3
 	maxWindows  = 32
+	// windowsOverhead bounds what the headers add to a saved series.
+	windowsOverhead = maxWindows << 10
 )
 
 // windows is a window filter that needs no capacity. Before the newest is full, one with four times the
@@ -34,6 +37,11 @@ type windows struct {
 	options  []blocked.Option
 	maxBytes uint64
 	room     int64 // how many keys may go in before the next look at the statistics
+}
+
+// isWindowState is false for a window that a program made. That one has spent its whole rate, and so cannot grow.
+func isWindowState(h *container.Header) bool {
+	return h.Kind == container.Window && h.Metadata[metaTotalRate] != ""
 }
 
 func totalRate(h *container.Header) float64 {
@@ -56,6 +64,9 @@ func readWindows(path string, first *container.Header, opts []blocked.Option) (*
 		f, err := window.Read(file, opts...)
 		switch {
 		case errors.Is(err, io.EOF) && len(w.all) > 0:
+			if want := cmp.Or(first.Metadata[metaWindows], "1"); want != strconv.Itoa(len(w.all)) {
+				return nil, fmt.Errorf("%s: %w", path, container.Corrupt("it has %d filters, and should have %q", len(w.all), want))
+			}
 			return w, nil
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -94,13 +105,12 @@ func (w *windows) dropEmpty() {
 func (w *windows) grow(capacity uint64, rate float64) error {
 	plan, err := compose.Plan(capacity, rate/generations)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: 64-bit hashes cannot keep --fp-rate %g with room for %d lines", blocked.ErrFull, w.rate, capacity)
 	}
 	if need := w.Stats().Bytes + generations*plan.Bytes(); need > w.maxBytes {
 		return fmt.Errorf("%w: it needs %s, and --max-memory is %s", blocked.ErrFull, mem.Size(need), mem.Size(w.maxBytes))
 	}
-	metadata := map[string]string{metaTotalRate: strconv.FormatFloat(w.rate, 'g', -1, 64)}
-	f, err := window.New(capacity, rate, w.period, append(slices.Clip(w.options), window.WithGenerations(generations), blocked.WithMetadata(metadata))...)
+	f, err := window.New(capacity, rate, w.period, append(slices.Clip(w.options), window.WithGenerations(generations))...)
 	if err == nil {
 		w.all, w.room = append(w.all, f), int64(capacity)
 	}
@@ -110,7 +120,11 @@ func (w *windows) grow(capacity uint64, rate float64) error {
 func (w *windows) WriteTo(out io.Writer) (int64, error) {
 	w.dropEmpty()
 	counter := container.CountingWriter{W: out}
+	metadata := map[string]string{metaTotalRate: strconv.FormatFloat(w.rate, 'g', -1, 64), metaWindows: strconv.Itoa(len(w.all))}
 	for _, f := range w.all {
+		if err := f.SetMetadata(metadata); err != nil {
+			return counter.N, err
+		}
 		if _, err := f.WriteTo(&counter); err != nil {
 			return counter.N, err
 		}
@@ -141,11 +155,12 @@ func (w *windows) any(found []bool, probe func(*window.Filter, []bool) int) int 
 	return count
 }
 
-// Stats is that of the newest, with the size and rate of all.
+// Stats adds up the series. A line that two filters have counts twice.
 func (w *windows) Stats() (all blocked.Stats) {
 	for _, f := range w.all {
 		s := f.Stats()
 		s.Bytes, s.Parts, s.Rate, s.TargetRate = s.Bytes+all.Bytes, s.Parts+all.Parts, min(1, s.Rate+all.Rate), w.rate
+		s.Capacity, s.Count = s.Capacity+all.Capacity, s.Count+all.Count
 		all = s
 	}
 	return all
