@@ -24,6 +24,9 @@ linters:
     rules:
       - linters: [errcheck]
         text: 'Error return value of `.*Close` is not checked'
+      # The name is that of the library which this package replaces.
+      - linters: [revive]
+        text: bloom.BloomFilter by other packages
 
 issues:
   max-issues-per-linter: 0

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/osfile"
 	"github.com/blocked/blocked/reload"
 )
 
@@ -52,7 +53,7 @@ func version(t *testing.T, n uint64, opts ...blocked.Option) []byte {
 func publish(t *testing.T, path string, data []byte) {
 	t.Helper()
 	must(t, os.WriteFile(path+".new", data, 0o600))
-	must(t, os.Rename(path+".new", path))
+	must(t, osfile.Rename(path+".new", path))
 }
 
 func firstFile(t *testing.T, opts ...blocked.Option) string {

@@ -30,7 +30,7 @@ func (c *chunker) next(buf []byte, atLeast int) ([]byte, error) {
 		}
 		searched = max(0, len(buf)-1)
 		switch {
-		case c.err == io.EOF:
+		case c.err == io.EOF: //nolint:errorlint // a wrapped EOF is a stream that was cut short
 			c.carry = c.carry[:0]
 			return buf, io.EOF
 		case c.err == nil && len(buf)-end > MaxLine+len(bom)+1:

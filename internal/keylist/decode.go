@@ -103,7 +103,7 @@ type compressed struct {
 
 func (c compressed) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a reader ends with io.EOF itself
 		err = streamError(c.format, err)
 	}
 	return n, err

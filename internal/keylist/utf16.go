@@ -74,7 +74,7 @@ func (u *utf16Reader) next() (rune, error) {
 		return first, err
 	}
 	second, err := u.unit()
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a stream that was cut short
 		return 0, err
 	}
 	if r := utf16.DecodeRune(first, second); r != utf8.RuneError {

@@ -12,4 +12,4 @@ func mapFile(*os.File, int) ([]byte, func() error, error) { return nil, nil, err
 
 func inherit(*os.File, fs.FileInfo) {}
 
-func renameDurably(from, to string) error { return os.Rename(from, to) }
+func renameDurably(from, to string) error { return Rename(from, to) }

@@ -42,7 +42,7 @@ func renameDurably(from, to string) error {
 		return err
 	}
 	defer dir.Close()
-	if err := os.Rename(from, to); err != nil {
+	if err := Rename(from, to); err != nil {
 		return err
 	}
 	// Some file systems cannot sync a folder, and say so.

@@ -27,7 +27,7 @@ func mapFile(f *os.File, size int) ([]byte, func() error, error) {
 func inherit(*os.File, fs.FileInfo) {}
 
 func renameDurably(from, to string) error {
-	if err := os.Rename(from, to); err != nil {
+	if err := Rename(from, to); err != nil {
 		return err
 	}
 	// A folder cannot be synced here; flushing the file commits its new name.
