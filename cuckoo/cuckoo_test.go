@@ -28,7 +28,7 @@ func TestLargeFilterKeepsItsRateUntilItIsFull(t *testing.T) {
 	for _, rate := range []float64{0.04, 0.002, 1e-5} {
 		f, found := testkit.Must(New(uint64(capacity), rate)), make([]bool, len(keys))
 		n, err := f.TryAddHashBatch(keys)
-		if fill := f.Stats().Fill; !errors.Is(err, blocked.ErrFull) || fill < 0.96 || f.ContainsHashBatch(keys[:n], found) != n {
+		if fill := f.Stats().Fill; !errors.Is(err, blocked.ErrFull) || n < capacity || fill < 0.96 || f.ContainsHashBatch(keys[:n], found) != n {
 			t.Errorf("at %g: full at %.3f, or a key is absent: %v", rate, fill, err)
 		}
 		testkit.CheckRate(t, uint64(f.ContainsHashBatch(absent, found)), uint64(len(absent)), rate)

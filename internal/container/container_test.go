@@ -170,6 +170,21 @@ func TestEachFlipAndCut(t *testing.T) {
 	}
 }
 
+// A mapped file's last checksum is not read until Verify, so the metadata needs its own.
+func TestFlippedMetadataIsRefusedWithoutThePayload(t *testing.T) {
+	head := (&Header{Kind: Blocked, Rate: 0.5, Metadata: Metadata{"key": "value"}}).encode()
+	if _, err := Peek(bytes.NewReader(head)); err != nil {
+		t.Fatal(err)
+	}
+	for i := headerSize; i < len(head); i++ {
+		flipped := bytes.Clone(head)
+		flipped[i] ^= 1
+		if _, err := Peek(bytes.NewReader(flipped)); !errors.Is(err, errs.ErrCorrupt) {
+			t.Errorf("byte %d: %v", i, err)
+		}
+	}
+}
+
 func TestBadFieldsWithValidChecksums(t *testing.T) {
 	path := saved(t, nil)
 	word := func(n uint64) []byte { return le.AppendUint64(nil, n) }
