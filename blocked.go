@@ -29,7 +29,7 @@ func New(capacity uint64, rate float64, opts ...Option) (*Filter, error) {
 	return NewFromPlan(plan, opts...)
 }
 
-// NewFromPlan returns an empty filter of the planned size. It refuses a plan that cannot keep its Rate.
+// NewFromPlan returns an empty filter of the planned size. It refuses a plan that cannot keep its TargetRate.
 func NewFromPlan(plan Plan, opts ...Option) (*Filter, error) {
 	v, err := parseCreating(opts)
 	if err != nil {

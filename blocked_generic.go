@@ -86,7 +86,7 @@ func probeGeneric(t *table, hash uint64) bool {
 	b, x := t.block(hash), uint32(hash)
 	if t.shared {
 		var steady block
-		copyShared(steady[:], b[:])
+		copyShared(steady[:], t.block(hash)[:]) // by way of b, steady would escape on 32-bit platforms
 		b = &steady
 	}
 	layer, used := t.lastLayer(x)

@@ -231,7 +231,7 @@ func TestUnionAndIntersect(t *testing.T) {
 }
 
 func TestMismatchIsNamed(t *testing.T) {
-	plan := Plan{Capacity: 1, Rate: 0.5, Blocks: 4, K: 6, BlocksPerKey: 1}
+	plan := Plan{Capacity: 1, TargetRate: 0.5, Blocks: 4, K: 6, BlocksPerKey: 1}
 	with := func(change func(*Plan), opts ...Option) Source {
 		p := plan
 		change(&p)
@@ -258,13 +258,13 @@ func TestMismatchIsNamed(t *testing.T) {
 func TestShrinkEqualsBuildingSmall(t *testing.T) {
 	keys := testkit.Keys("key", 500)
 	for perKey := 1; perKey <= 2; perKey++ {
-		f := testkit.Must(NewFromPlan(Plan{Capacity: 10000, Rate: 0.01, Blocks: 360, K: 6, BlocksPerKey: perKey}))
+		f := testkit.Must(NewFromPlan(Plan{Capacity: 10000, TargetRate: 0.01, Blocks: 360, K: 6, BlocksPerKey: perKey}))
 		f.AddBatch(keys)
 		for _, divisor := range []uint64{1, 2, 3, 45, 360} {
 			small := testkit.Must(f.Shrink(divisor))
 			want := testkit.Must(NewFromPlan(small.Plan()))
 			want.AddBatch(keys)
-			if p := small.Plan(); !small.Equal(want) || p.Blocks != 360/divisor || divisor > 1 && p.RateAt(p.Capacity+1) <= p.Rate {
+			if p := small.Plan(); !small.Equal(want) || p.Blocks != 360/divisor || divisor > 1 && p.RateAt(p.Capacity+1) <= p.TargetRate {
 				t.Errorf("divisor %d: wrong bits, or a wrong plan %+v", divisor, p)
 			}
 		}

@@ -121,7 +121,7 @@ func (f *core) Shrink(divisor uint64) (*Filter, error) {
 	}
 	plan := f.plan
 	plan.Blocks /= divisor
-	plan.Capacity = plan.shape().Capacity(plan.Rate, plan.Capacity)
+	plan.Capacity = plan.shape().Capacity(plan.TargetRate, plan.Capacity)
 	small, err := allocate(plan, f.hasher, f.metadata)
 	if err != nil {
 		return nil, err

@@ -174,7 +174,7 @@ func TestAddsAreSeenByLaterProbesAndSaves(t *testing.T) {
 
 func TestWholeFilterMethodsCrossRuns(t *testing.T) {
 	keys := testkit.Keys("key", 20000)
-	plan := Plan{Capacity: 1, Rate: 0.5, Blocks: 3 * 1001, K: 6, BlocksPerKey: 1}
+	plan := Plan{Capacity: 1, TargetRate: 0.5, Blocks: 3 * 1001, K: 6, BlocksPerKey: 1}
 	f, union := testkit.Must(NewFromPlan(plan)), testkit.Must(NewFromPlan(plan))
 	f.AddBatch(keys)
 	c := testkit.Must(f.Clone()).ToConcurrent()

@@ -14,6 +14,6 @@
 //   - For storage engines there are [TableBuilder], [TableContains] and [Group].
 //
 // Other kinds of filter are in packages beside this one, with its method names, options and errors: scalable grows,
-// window forgets, counting, cuckoo and quotient remove keys, and fuse is the smallest.
+// window forgets, counting, cuckoo and quotient remove keys, and fuse is for lists that never change.
 // Packages bloom and classic have the API of github.com/bits-and-blooms/bloom.
 package blocked

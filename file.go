@@ -71,7 +71,7 @@ func (f *core) attach(payload []byte) error {
 
 func (f *core) header() container.Header {
 	return container.Header{
-		Kind: container.Blocked, Hashing: f.hasher.Spec, Capacity: f.plan.Capacity, Rate: f.plan.Rate,
+		Kind: container.Blocked, Hashing: f.hasher.Spec, Capacity: f.plan.Capacity, Rate: f.plan.TargetRate,
 		Params:     container.Params{f.live().blocks, uint64(f.k), uint64(f.blocksPerKey)},
 		PayloadLen: f.plan.Bytes(), Metadata: f.metadata,
 	}
@@ -79,7 +79,7 @@ func (f *core) header() container.Header {
 
 // describe returns the filter that h describes, still without its data.
 func describe(h *container.Header, base container.Base, v *option.Values) (core, error) {
-	plan := Plan{Capacity: h.Capacity, Rate: h.Rate, Blocks: h.Params[0], K: int(h.Params[1]), BlocksPerKey: int(h.Params[2])}
+	plan := Plan{Capacity: h.Capacity, TargetRate: h.Rate, Blocks: h.Params[0], K: int(h.Params[1]), BlocksPerKey: int(h.Params[2])}
 	if err := plan.checkShape(); err != nil {
 		return core{}, container.Corrupt("%v", err)
 	}

@@ -22,8 +22,8 @@ const (
 type Plan struct {
 	// Capacity is how many distinct keys the filter is meant to hold.
 	Capacity uint64 `json:"capacity"`
-	// Rate is the highest false-positive rate with up to Capacity keys.
-	Rate float64 `json:"rate"`
+	// TargetRate is the highest false-positive rate with up to Capacity keys.
+	TargetRate float64 `json:"target_rate"`
 	// Blocks is the number of 64-byte blocks, from 1 to 2^32.
 	Blocks uint64 `json:"blocks"`
 	// K is how many bits a key sets in each of its blocks, from 1 to 16.
@@ -88,7 +88,7 @@ func (p Plan) RateAt(keys uint64) float64 {
 }
 
 func newPlan(capacity uint64, rate float64, s model.Shape) Plan {
-	return Plan{Capacity: capacity, Rate: rate, Blocks: s.Blocks, K: s.K, BlocksPerKey: s.BlocksPerKey}
+	return Plan{Capacity: capacity, TargetRate: rate, Blocks: s.Blocks, K: s.K, BlocksPerKey: s.BlocksPerKey}
 }
 
 func (p Plan) shape() model.Shape {
@@ -141,9 +141,9 @@ func (p Plan) check() error {
 	if err := p.checkShape(); err != nil {
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	if least := p.shape().Rate(p.Capacity); !(p.Rate > 0 && p.Rate < 1 && p.Rate >= least) {
+	if least := p.shape().Rate(p.Capacity); !(p.TargetRate > 0 && p.TargetRate < 1 && p.TargetRate >= least) {
 		return fmt.Errorf("%w: the plan promises a rate of %v; for %d keys it must be at least %v, above 0 and below 1",
-			ErrInvalid, p.Rate, p.Capacity, least)
+			ErrInvalid, p.TargetRate, p.Capacity, least)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func TestSizingErrors(t *testing.T) {
 	wantError(t, plan(PlanForBytes(1, 1<<39)), ErrTooLarge, "256 GiB")
 	wantError(t, plan(PlanForBytes(1e9, 64)), ErrInvalid, "every bit")
 	wantError(t, filter(NewFromPlan(Plan{})), ErrInvalid, "block count")
-	wantError(t, filter(NewFromPlan(Plan{Capacity: 1000, Rate: 0.01, Blocks: 2, K: 6, BlocksPerKey: 1})), ErrInvalid, "at least")
+	wantError(t, filter(NewFromPlan(Plan{Capacity: 1000, TargetRate: 0.01, Blocks: 2, K: 6, BlocksPerKey: 1})), ErrInvalid, "at least")
 }
 
 func TestSuggestionsWork(t *testing.T) {
@@ -85,11 +85,11 @@ func TestOtherPlans(t *testing.T) {
 	if p := testkit.Must(PlanForRate(0, 1e-9)); p.Blocks != 1 {
 		t.Errorf("capacity 0: %+v", p)
 	}
-	if p := testkit.Must(PlanForBitsPerKey(1e6, 10)); p.K != 6 || p.Rate > 0.01 || p.Rate < 0.009 || p.Bytes() < 1_250_000 || p.Bytes() > 1_252_500 {
+	if p := testkit.Must(PlanForBitsPerKey(1e6, 10)); p.K != 6 || p.TargetRate > 0.01 || p.TargetRate < 0.009 || p.Bytes() < 1_250_000 || p.Bytes() > 1_252_500 {
 		t.Errorf("10 bits per key: %+v", p)
 	}
 	p := testkit.Must(PlanForBytes(1e6, 2e6))
-	if _, err := NewFromPlan(p); err != nil || p.Bytes() > 2e6 || p.Bytes() < 1_996_000 || p.Rate > 1e-3 {
+	if _, err := NewFromPlan(p); err != nil || p.Bytes() > 2e6 || p.Bytes() < 1_996_000 || p.TargetRate > 1e-3 {
 		t.Errorf("2 MB: %+v, %v", p, err)
 	}
 }

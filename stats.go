@@ -25,7 +25,7 @@ type Stats struct {
 	// Rate is the false-positive rate to expect now, worked out from the bits that are set.
 	Rate float64 `json:"rate"`
 	// OverCapacity is true when Count is past Capacity by more than the estimate's error.
-	// Every added key is still found, but TargetRate is no longer promised.
+	// Every added key is still found, but TargetRate is no longer promised. A cuckoo filter keeps it, but may refuse adds.
 	OverCapacity bool `json:"over_capacity"`
 	// Saturated is true when every bit is set. Count is then only a lower bound.
 	Saturated bool `json:"saturated"`
@@ -36,7 +36,7 @@ func (f *core) Stats() Stats {
 	set, pass := f.live().survey()
 	o := f.plan.shape().Observe(set, pass, f.plan.Capacity)
 	return Stats{
-		Bytes: f.plan.Bytes(), Blocks: f.blocks, K: f.k, BlocksPerKey: f.blocksPerKey, Capacity: f.plan.Capacity, TargetRate: f.plan.Rate,
+		Bytes: f.plan.Bytes(), Blocks: f.blocks, K: f.k, BlocksPerKey: f.blocksPerKey, Capacity: f.plan.Capacity, TargetRate: f.plan.TargetRate,
 		Fill: o.Fill, Count: o.Count, Rate: o.Rate, OverCapacity: o.OverCapacity, Saturated: o.Saturated,
 	}
 }

@@ -83,7 +83,7 @@ func TestBadHeaders(t *testing.T) {
 		"no k":         {[3]uint64{64, 0, 64}, errs.ErrCorrupt},
 		"absurd k":     {[3]uint64{64, 1 << 40, 64}, errs.ErrCorrupt},
 		"too few bits": {[3]uint64{1 << 50, 3, 64}, errs.ErrCorrupt},
-		"false length": {[3]uint64{64, 3, 1 << 31}, errs.ErrTruncated},
+		"false length": {[3]uint64{64, 3, 1 << 30}, errs.ErrTruncated},
 	} {
 		data := append(testkit.Must(binary.Append(nil, binary.BigEndian, test.head)), make([]byte, 8)...)
 		if err := new(BloomFilter).UnmarshalBinary(data); !errors.Is(err, test.want) {

@@ -54,6 +54,12 @@ func NewBuilder(rate float64, opts ...blocked.Option) (*Builder, error) {
 	return b, nil
 }
 
+// Hash returns the hash that the finished filter gives a key, for [Builder.AddHash]. Goroutines may call it at any time.
+func (b *Builder) Hash(key []byte) uint64 { return b.base.Live().Bytes(key) }
+
+// HashString is Hash for a string.
+func (b *Builder) HashString(key string) uint64 { return b.base.Live().String(key) }
+
 func (b *Builder) add(hash uint64) { b.keep([]uint64{hash}) }
 
 func (b *Builder) addKeys(keys *keyhash.Keys) {

@@ -101,6 +101,14 @@ func TestSizeAndRateOfLargeFilters(t *testing.T) {
 	}
 }
 
+func TestBuilderHashesAsItsFilterDoes(t *testing.T) {
+	b := testkit.Must(NewBuilder(1e-9, blocked.WithSecret([16]byte{1}), blocked.WithIgnoreCase()))
+	b.AddHashBatch([]uint64{b.Hash([]byte("A")), b.HashString("B")})
+	if f := testkit.Must(b.Finish()); !f.ContainsString("a") || !f.ContainsString("b") {
+		t.Error("a key is absent")
+	}
+}
+
 func TestRetriesEnd(t *testing.T) {
 	hashes, s := testkit.Hashes(1, 100), shardFor(20)
 	err := new(peeler).solve(new(core), &s, 100, func(use func([]uint64) error) error { return use(hashes) })

@@ -37,13 +37,13 @@ func newSeries(stages []compose.Part, room uint64) *series {
 func (s *series) spent() (bytes uint64, rate float64) {
 	for _, stage := range s.stages {
 		plan := stage.Plan()
-		bytes, rate = bytes+plan.Bytes(), rate+plan.Rate
+		bytes, rate = bytes+plan.Bytes(), rate+plan.TargetRate
 	}
 	return bytes, rate
 }
 
 // room is less than the capacity, which also counts the new keys that a stage takes for old ones.
-func room(p blocked.Plan) uint64 { return p.Capacity - uint64(float64(p.Capacity)*p.Rate) }
+func room(p blocked.Plan) uint64 { return p.Capacity - uint64(float64(p.Capacity)*p.TargetRate) }
 
 // planStage returns a stage with room for that many keys.
 func planStage(keys uint64, unspent float64) (blocked.Plan, error) {

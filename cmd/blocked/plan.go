@@ -22,7 +22,7 @@ func choosePlan(capacity uint64, rate float64, blocksPerKey int) (blocked.Plan, 
 }
 
 func whyMoreBlocks(plan blocked.Plan) string {
-	one, err := blocked.PlanForRate(plan.Capacity, plan.Rate)
+	one, err := blocked.PlanForRate(plan.Capacity, plan.TargetRate)
 	if err != nil {
 		return "since one cannot reach the rate"
 	}
@@ -63,7 +63,7 @@ type kindPlan struct {
 
 func (r *planReport) print(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%d keys at a rate of %g:\n\n", r.Capacity, r.Rate)
+	fmt.Fprintf(w, "%d keys at a rate of %g:\n\n", r.Capacity, r.TargetRate)
 	fmt.Fprintln(w, "filter\tbytes\tGB\tGiB\tbits per key\tnotes")
 	fmt.Fprintf(w, "blocked\t%s\tk = %d, blocks per key = %d\n", r.footprint, r.K, r.BlocksPerKey)
 	for i, k := range r.Kinds {
@@ -101,11 +101,11 @@ func newPlanCommand() *cobra.Command {
 				return err
 			}
 			r := planReport{Plan: plan, footprint: footprintOf(plan.Bytes(), plan.Capacity)}
-			classicK := -math.Log2(plan.Rate)
+			classicK := -math.Log2(plan.TargetRate)
 			r.Classic.footprint = footprintOf(uint64(math.Ceil(float64(plan.Capacity)*classicK/math.Ln2/8)), plan.Capacity)
 			r.Classic.K = max(1, int(math.Round(classicK)))
 			for _, k := range otherKinds {
-				bytes, err := k.bytesFor(plan.Capacity, plan.Rate)
+				bytes, err := k.bytesFor(plan.Capacity, plan.TargetRate)
 				row := kindPlan{Kind: k.name, footprint: footprintOf(bytes, plan.Capacity)}
 				if err != nil {
 					row = kindPlan{Kind: k.name, Error: err.Error()}
