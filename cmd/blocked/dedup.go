@@ -68,7 +68,7 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 		// By default a closed pipe ends the process, before it can save.
-		signal.Ignore(syscall.SIGPIPE)
+		signal.Ignore(syscall.Signal(13)) // SIGPIPE, which not every platform names
 	}
 	seen, hasher, err := d.openSeen(cmd)
 	if err != nil {

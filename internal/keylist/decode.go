@@ -79,9 +79,10 @@ func decode(src io.Reader) (text io.Reader, release func(), err error) {
 
 // sniff returns the first bytes of src, and a reader of all of it.
 // It stops at the end of a line of text, so that it does not hold up an interactive pipe.
+// It takes at least one unit of UTF-16, in which a line ending is followed by a zero.
 func sniff(src io.Reader) (head []byte, all io.Reader) {
 	buf, n := make([]byte, sniffLen), 0
-	for n < len(buf) && (!bytes.ContainsAny(buf[:n], "\r\n") || bytes.IndexByte(buf[:n], 0) >= 0 && !hasUTF16Mark(buf)) {
+	for n < len(buf) && (n < 2 || !bytes.ContainsAny(buf[:n], "\r\n") || bytes.IndexByte(buf[:n], 0) >= 0 && !hasUTF16Mark(buf)) {
 		more, err := src.Read(buf[n:])
 		if n += more; err != nil {
 			src = failing{err}

@@ -204,7 +204,10 @@ func fuzzReader(f *testing.F, o Options, check func(t *testing.T, list string, g
 	}
 	f.Fuzz(func(t *testing.T, list string) {
 		got, slow := scan(o, whole, list), scan(o, iotest.OneByteReader, list)
-		if (got.err == nil) != (slow.err == nil) || got.err == nil && !slices.Equal(got.keys, slow.keys) {
+		// UTF-16 without a mark is known by its zeros, and a pipe is not held up for those after its first line.
+		end := strings.IndexAny(list, "\r\n")
+		zerosComeLate := end >= 0 && strings.IndexByte(list, 0) > max(end, 1)
+		if !zerosComeLate && ((got.err == nil) != (slow.err == nil) || got.err == nil && !slices.Equal(got.keys, slow.keys)) {
 			t.Fatalf("got %q, %v; byte by byte %q, %v", got.keys, got.err, slow.keys, slow.err)
 		}
 		if got.err == nil {

@@ -156,6 +156,12 @@ func looksLikeData(cell []byte) bool {
 // findColumn takes the row that has the name for the header.
 func findColumn(all []grid, name string) (*table, string, error) {
 	named := func(cell []byte) bool { return bytes.EqualFold(bytes.TrimSpace(cell), []byte(name)) }
+	// A table that starts with the name is more likely than one that has it below a title.
+	if i := slices.IndexFunc(all, func(g grid) bool {
+		return g.isTable() && len(g.rows[0].cells) == g.width && slices.ContainsFunc(g.rows[0].cells, named)
+	}); i > 0 {
+		all = all[i : i+1]
+	}
 	for _, g := range all {
 		if len(g.rows) == 0 {
 			continue
