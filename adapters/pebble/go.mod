@@ -4,7 +4,7 @@ go 1.24.0
 
 require (
 	github.com/cockroachdb/pebble/v2 v2.1.7
-	github.com/blocked/blocked v0.0.0-20261225063149-df5dd0243ee9
+	github.com/blocked/blocked v0.0.0-20261225091047-756627359acc
 )
 
 require (
@@ -24,7 +24,7 @@ require (
 	github.com/gogo/protobuf v1.3.2 // indirect
 	github.com/golang/protobuf v1.5.3 // indirect
 	github.com/golang/snappy v0.0.5-0.20231225225746-43d5d4cd4e0e // indirect
-	github.com/klauspost/compress v1.17.11 // indirect
+	github.com/klauspost/compress v1.19.2 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	github.com/kr/pretty v0.3.1 // indirect
 	github.com/kr/text v0.2.0 // indirect
