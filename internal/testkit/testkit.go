@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -88,9 +87,20 @@ const Words = "/usr/share/dict/american-english-insane"
 // RealList returns the path of a public key list, which is kept beside the checkout and not in it.
 func RealList(tb testing.TB, name string) string {
 	tb.Helper()
-	_, self, _, _ := runtime.Caller(0)
-	return Need(tb, filepath.Join(filepath.Dir(self), "..", "..", "..", "shared", "keys", name))
+	return Need(tb, filepath.Join(checkout, "..", "shared", "keys", name))
 }
+
+// checkout is found before any test changes the working directory.
+var checkout = func() string {
+	dir := Must(os.Getwd())
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".ci")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
 
 // Need returns path if that file exists. If not, it skips the test, or fails it in CI.
 func Need(tb testing.TB, path string) string {
