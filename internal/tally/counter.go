@@ -19,11 +19,9 @@ const (
 // past it with a HyperLogLog sketch (Flajolet, Fusy, Gandouet and Meunier).
 // The count does not depend on the order of the hashes.
 type Counter struct {
-	total    uint64
-	distinct int
-	slots    []uint64 // a set by linear probing, where 0 is an empty slot
-	hasZero  bool
-	sketch   *[1 << sketchBits]uint8 // takes over from slots
+	total  uint64
+	exact  set
+	sketch *[1 << sketchBits]uint8 // takes over from exact
 }
 
 // Add counts the hashes.
@@ -38,40 +36,16 @@ func (c *Counter) Add(hashes []uint64) {
 }
 
 func (c *Counter) addExactly(hash uint64) {
-	if 4*c.distinct >= 3*len(c.slots) {
-		old := c.slots
-		c.slots = make([]uint64, max(2048, 4*len(old)))
-		for _, h := range old {
-			if h != 0 {
-				*c.slot(h) = h
-			}
-		}
-	}
-	switch slot := c.slot(hash); {
-	case hash == 0 && c.hasZero, hash != 0 && *slot == hash:
+	if !c.exact.add(hash) || c.exact.len() <= ExactLimit {
 		return
-	default:
-		*slot, c.hasZero = hash, c.hasZero || hash == 0
 	}
-	if c.distinct++; c.distinct > ExactLimit {
-		c.sketch = new([1 << sketchBits]uint8)
-		for _, h := range c.slots {
-			if h != 0 || c.hasZero {
-				c.addToSketch(h)
-			}
-		}
-		c.slots = nil
-	}
-}
-
-// slot returns the place that holds hash, or the empty one where it belongs.
-func (c *Counter) slot(hash uint64) *uint64 {
-	mask := uint64(len(c.slots) - 1)
-	for i := hash; ; i++ {
-		if s := &c.slots[i&mask]; *s == hash || *s == 0 {
-			return s
+	c.sketch = new([1 << sketchBits]uint8)
+	for _, h := range c.exact.slots {
+		if h != 0 || c.exact.hasZero {
+			c.addToSketch(h)
 		}
 	}
+	c.exact = set{}
 }
 
 func (c *Counter) addToSketch(hash uint64) {
@@ -88,7 +62,7 @@ func (c *Counter) Exact() bool { return c.sketch == nil }
 // Distinct returns the number of distinct hashes, or an estimate of it.
 func (c *Counter) Distinct() uint64 {
 	if c.Exact() {
-		return uint64(c.distinct)
+		return uint64(c.exact.len())
 	}
 	// With four hashes or more to a register, the estimate needs no correction for small counts.
 	const registers = 1 << sketchBits

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// set holds hashes, by linear probing. It doubles when it is half full.
+// set holds hashes, by linear probing. It doubles when it is over half full.
 type set struct {
 	slots   []uint64 // 0 is an empty slot
 	used    int
@@ -23,6 +23,13 @@ func (s *set) reset(n int) {
 	clear(s.slots)
 }
 
+func (s *set) len() int {
+	if s.hasZero {
+		return s.used + 1
+	}
+	return s.used
+}
+
 // add reports whether the hash is new.
 func (s *set) add(hash uint64) bool {
 	if hash == 0 {
@@ -30,7 +37,7 @@ func (s *set) add(hash uint64) bool {
 		s.hasZero = true
 		return isNew
 	}
-	if 2*s.used >= len(s.slots) {
+	if s.slots == nil || 2*s.used > len(s.slots) {
 		s.grow()
 	}
 	size := uint64(len(s.slots))
