@@ -144,10 +144,10 @@ type buildSummary struct {
 }
 
 func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
-	read, stats := job.summary, job.filter.Stats()
+	read, stats := job.summary, job.stats
 	warn(cmd, read.Warnings...)
 	if b.json {
-		s := buildSummary{b.output, b.kind, read.Format.String(), read.Lines, read.Keys, job.distinct.count, job.distinct.exact, map[string]uint64{}, stats}
+		s := buildSummary{b.output, b.kind, read.Format.String(), read.Lines, read.Keys, job.distinct, job.exact, map[string]uint64{}, stats}
 		for _, skip := range read.Skipped {
 			s.Skipped[skip.Reason] = skip.Count
 		}
@@ -162,11 +162,11 @@ func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
 	if job.foldsCase {
 		format += ", letter case ignored"
 	}
-	if !job.distinct.exact {
+	if !job.exact {
 		about = "about "
 	}
 	fmt.Fprintf(w, "format:   %s\n", format)
-	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, job.distinct.count)
+	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, job.distinct)
 	fmt.Fprintf(w, "skipped:  %s\n", cmp.Or(describeSkips(read.Skipped, true), "nothing"))
 	fmt.Fprintf(w, "wrote:    %s, %s, for %d keys\n", printable(b.output), mem.Size(stats.Bytes), stats.Capacity)
 	if stats.FingerprintBits > 0 {

@@ -27,9 +27,8 @@ type buildJob struct {
 	hasher    keyhash.Hasher
 	maker     maker
 
-	summary  keylist.Summary
-	filter   built
-	distinct distinct
+	summary keylist.Summary
+	made
 }
 
 func (j *buildJob) build(ctx context.Context) (err error) {
@@ -51,7 +50,7 @@ func (j *buildJob) build(ctx context.Context) (err error) {
 		return errors.New("the input has no keys; skipped: " + cmp.Or(describeSkips(j.summary.Skipped, true), "nothing"))
 	}
 	j.progress.show(func() string { return "filling" })
-	if j.filter, j.distinct, err = j.maker.finish(ctx); err != nil {
+	if j.made, err = j.maker.finish(ctx); err != nil {
 		return err
 	}
 	keyFormat{Format: j.summary.Format.Keys(), digestLen: j.summary.DigestLen}.record(j.pairs)

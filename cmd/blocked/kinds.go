@@ -27,14 +27,16 @@ type built interface {
 // maker turns the hashes of a job's keys into one kind of filter.
 type maker interface {
 	add(hashes []uint64) error
-	// finish also returns the count of distinct keys.
-	finish(ctx context.Context) (built, distinct, error)
+	finish(ctx context.Context) (made, error)
 	close()
 }
 
-type distinct struct {
-	count uint64
-	exact bool
+// made is a maker's result. It carries the statistics, since they take a pass over the whole filter.
+type made struct {
+	filter   built
+	stats    blocked.Stats
+	distinct uint64
+	exact    bool
 }
 
 // otherKind is a kind that build can make, beside the blocked filter.
@@ -99,7 +101,7 @@ func (m *fuseMaker) add(hashes []uint64) error {
 }
 
 // finish does not wait for the builder after an interrupt: the process is about to end.
-func (m *fuseMaker) finish(ctx context.Context) (built, distinct, error) {
+func (m *fuseMaker) finish(ctx context.Context) (made, error) {
 	var (
 		f    *fuse.Filter
 		done = make(chan error, 1)
@@ -112,12 +114,13 @@ func (m *fuseMaker) finish(ctx context.Context) (built, distinct, error) {
 	m.builder = nil
 	select {
 	case <-ctx.Done():
-		return nil, distinct{}, ctx.Err()
+		return made{}, ctx.Err()
 	case err := <-done:
 		if err != nil {
-			return nil, distinct{}, err
+			return made{}, err
 		}
-		return f, distinct{f.Stats().Count, true}, nil
+		stats := f.Stats()
+		return made{f, stats, stats.Count, true}, nil
 	}
 }
 
@@ -146,15 +149,15 @@ func addingOnce[F built](create func(uint64, float64, ...blocked.Option) (F, err
 func (m *onceMaker[F]) add(hashes []uint64) error { return m.buckets.Add(hashes) }
 func (m *onceMaker[F]) close()                    { m.buckets.Close() }
 
-func (m *onceMaker[F]) finish(ctx context.Context) (built, distinct, error) {
+func (m *onceMaker[F]) finish(ctx context.Context) (made, error) {
 	_, keys, err := m.buckets.Count()
 	if err != nil {
-		return nil, distinct{}, err
+		return made{}, err
 	}
 	j, capacity := m.job, keys
 	if j.sized {
 		if capacity = uint64(j.capacity); keys > capacity {
-			return nil, distinct{}, j.overCapacity(fmt.Sprint(keys))
+			return made{}, j.overCapacity(fmt.Sprint(keys))
 		}
 	}
 	f, err := m.create(capacity, float64(j.rate), j.options...)
@@ -167,5 +170,8 @@ func (m *onceMaker[F]) finish(ctx context.Context) (built, distinct, error) {
 			return ctx.Err()
 		})
 	}
-	return f, distinct{keys, true}, err
+	if err != nil {
+		return made{}, err
+	}
+	return made{f, f.Stats(), keys, true}, nil
 }

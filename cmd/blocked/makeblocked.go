@@ -18,6 +18,7 @@ type blockedMaker struct {
 	spool   tally.Spool
 	pending []uint64
 	filter  *blocked.Filter
+	stats   blocked.Stats // of the filter, once it is filled
 }
 
 func newBlockedMaker(j *buildJob) (maker, error) {
@@ -55,16 +56,17 @@ func (m *blockedMaker) add(hashes []uint64) error {
 	return nil
 }
 
-func (m *blockedMaker) finish(ctx context.Context) (f built, keys distinct, err error) {
+func (m *blockedMaker) finish(ctx context.Context) (_ made, err error) {
 	if m.job.sized {
-		if m.filter.AddHashBatchParallel(m.pending); m.overfull() {
-			err = m.job.overCapacity(fmt.Sprint("about ", m.filter.Stats().Count))
+		m.filter.AddHashBatchParallel(m.pending)
+		if m.stats = m.filter.Stats(); m.overfull() {
+			err = m.job.overCapacity(fmt.Sprint("about ", m.stats.Count))
 		}
 	} else if err = m.fillFromSpool(ctx, m.counter.AtMost()); err == nil && m.overfull() {
 		// Only keys that were chosen to fool the estimate get here.
 		err = m.fillFromSpool(ctx, m.counter.Total())
 	}
-	return m.filter, distinct{m.counter.Distinct(), m.counter.Exact()}, err
+	return made{m.filter, m.stats, m.counter.Distinct(), m.counter.Exact()}, err
 }
 
 func (m *blockedMaker) fillFromSpool(ctx context.Context, capacity uint64) error {
@@ -74,17 +76,21 @@ func (m *blockedMaker) fillFromSpool(ctx context.Context, capacity uint64) error
 	var added atomic.Uint64
 	total := m.counter.Total()
 	m.job.progress.show(func() string { return fmt.Sprintf("filling: %d%%", 100*added.Load()/total) })
-	return m.spool.Replay(func(hashes []uint64) error {
+	err := m.spool.Replay(func(hashes []uint64) error {
 		m.filter.AddHashBatchParallel(hashes)
 		added.Add(uint64(len(hashes)))
 		return ctx.Err()
 	})
+	if err == nil {
+		m.stats = m.filter.Stats()
+	}
+	return err
 }
 
 // overfull reports whether the filter got more distinct keys than its capacity. Where they
 // are too many to count exactly, the filter's own bits decide.
 func (m *blockedMaker) overfull() bool {
-	return !m.counter.Exact() && m.counter.Total() > m.filter.Plan().Capacity && missesItsRate(m.filter.Stats())
+	return !m.counter.Exact() && m.counter.Total() > m.stats.Capacity && missesItsRate(m.stats)
 }
 
 // missesItsRate reports whether a filter is too full to keep its promise.
