@@ -75,7 +75,7 @@ func (f *core) word(slot uint64) uint64 {
 	return le.Uint64(f.data[bit/8:bit/8+8]) >> (bit % 8)
 }
 
-// matches is not 0 if a slot in the word holds the fingerprint. Its lowest set bit is in the first that does.
+// matches is not 0 if a slot in the word holds the fingerprint.
 func (l *layout) matches(word, fingerprint uint64) uint64 {
 	differences := word ^ fingerprint*l.lows
 	return (differences - l.lows) &^ differences & l.highs

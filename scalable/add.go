@@ -55,7 +55,7 @@ func (f *core) addKeys(keys *keyhash.Keys, found []bool) (done int, err error) {
 	var sieve compose.Sieve
 	for done < keys.Len() {
 		s := f.series()
-		n := sieve.Load(&f.base.Hasher, keys, done, compose.SieveLen)
+		n := sieve.Load(&f.base.Hasher, keys, done)
 		if f.locks == nil && s.room.Load() >= int64(n) {
 			sieve.Drop(s.stages[1:])
 			sieve.AddTo(s.stages[0])

@@ -156,7 +156,7 @@ func (f *core) renewKeys(keys *keyhash.Keys, found []bool) (count int) {
 	)
 	for at := 0; at < keys.Len(); {
 		generations := f.turn().generations
-		n := sieve.Load(&f.base.Hasher, keys, at, compose.SieveLen)
+		n := sieve.Load(&f.base.Hasher, keys, at)
 		sieve.Drop(generations[:1])
 		sieve.Report(found, at, n)
 		hashes, indexes := sieve.Left()

@@ -100,9 +100,8 @@ func writesTo(out io.Writer, path string) bool {
 	if !ok {
 		return false
 	}
-	opened, openedErr := file.Stat()
-	named, namedErr := os.Stat(path)
-	return openedErr == nil && namedErr == nil && os.SameFile(opened, named)
+	opened, err := file.Stat()
+	return err == nil && isAt(opened, path)
 }
 
 // candidates is the distinct lines of one batch, and buffers that the next batch reuses.

@@ -35,6 +35,12 @@ func checkOutput(path string) error {
 	return osfile.CheckWritable(path)
 }
 
+// isAt reports whether path names the file.
+func isAt(file os.FileInfo, path string) bool {
+	named, err := os.Stat(path)
+	return err == nil && os.SameFile(file, named)
+}
+
 // save writes a filter atomically. If ctx ends first, the old file stays.
 func save(ctx context.Context, path string, filter io.WriterTo) error {
 	return osfile.WriteAtomic(path, func(w io.Writer) error {

@@ -47,8 +47,7 @@ func (s secretFile) option() (blocked.Option, error) {
 
 // refuseAsOutput returns an error if path is the secret's file, under any name.
 func (s secretFile) refuseAsOutput(path string) error {
-	secret, secretErr := os.Stat(string(s))
-	if output, err := os.Stat(path); err == nil && secretErr == nil && os.SameFile(secret, output) {
+	if secret, err := os.Stat(string(s)); err == nil && isAt(secret, path) {
 		return fmt.Errorf("the output %s is also the secret's file", path)
 	}
 	return nil

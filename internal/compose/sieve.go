@@ -13,9 +13,9 @@ type Sieve struct {
 	left    int
 }
 
-// Load starts on the keys from index at, but no more than limit. It returns how many it took.
-func (s *Sieve) Load(h *keyhash.Hasher, keys *keyhash.Keys, at, limit int) int {
-	s.left = len(h.Fill(s.hashes[:min(limit, SieveLen)], keys, at))
+// Load starts on the keys from index at. It returns how many it took.
+func (s *Sieve) Load(h *keyhash.Hasher, keys *keyhash.Keys, at int) int {
+	s.left = len(h.Fill(s.hashes[:], keys, at))
 	for i := range s.indexes[:s.left] {
 		s.indexes[i] = uint16(i)
 	}
@@ -73,7 +73,7 @@ func (s *Sieve) Report(found []bool, at, n int) {
 func ContainsKeys(parts []Part, h *keyhash.Hasher, keys *keyhash.Keys, found []bool) (count int) {
 	var s Sieve
 	for found, at := keys.Answers(found), 0; at < len(found); {
-		n := s.Load(h, keys, at, SieveLen)
+		n := s.Load(h, keys, at)
 		s.Drop(parts)
 		s.Report(found, at, n)
 		count, at = count+n-s.left, at+n

@@ -2,7 +2,10 @@
 // Package blocked exports and documents them.
 package errs
 
-import "errors"
+import (
+	"errors"
+	"io/fs"
+)
 
 // The sentinels. Callers wrap them with the details.
 var (
@@ -17,3 +20,12 @@ var (
 	ErrFull         = errors.New("filter is full")
 	ErrSecret       = errors.New("secret does not match")
 )
+
+// WithoutPath returns the cause inside a [fs.PathError], for a caller that names the file in its own way.
+func WithoutPath(err error) error {
+	var named *fs.PathError
+	if errors.As(err, &named) {
+		return named.Err
+	}
+	return err
+}

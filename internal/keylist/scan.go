@@ -2,11 +2,11 @@ package keylist
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"runtime"
 	"sync"
+
+	"github.com/blocked/blocked/internal/errs"
 )
 
 // maxWorkers bounds the memory in flight. One reader cannot feed more.
@@ -92,7 +92,7 @@ type totals struct {
 
 func (t *totals) add(j *job, emit func() error) error {
 	if j.wholeErr != nil {
-		return fmt.Errorf("%s: %w", j.source, withoutPath(j.wholeErr))
+		return fmt.Errorf("%s: %w", j.source, errs.WithoutPath(j.wholeErr))
 	}
 	if j.first {
 		t.line = 0
@@ -112,7 +112,7 @@ func (t *totals) add(j *job, emit func() error) error {
 	case j.err != nil:
 		return fmt.Errorf("%s: %w", place(j.lines), j.err)
 	case j.readErr != nil:
-		return fmt.Errorf("%s: %w", place(j.lines+1), withoutPath(j.readErr))
+		return fmt.Errorf("%s: %w", place(j.lines+1), errs.WithoutPath(j.readErr))
 	case j.warning != "":
 		t.Warnings = append(t.Warnings, j.source+": "+j.warning)
 	}
@@ -126,14 +126,6 @@ func (t *totals) add(j *job, emit func() error) error {
 	t.Lines += uint64(j.lines)
 	t.Keys += uint64(len(j.Keys))
 	return nil
-}
-
-func withoutPath(err error) error {
-	var named *fs.PathError
-	if errors.As(err, &named) {
-		return named.Err
-	}
-	return err
 }
 
 func (t *totals) summary() Summary {

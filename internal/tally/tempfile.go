@@ -1,11 +1,11 @@
 package tally
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 
+	"github.com/blocked/blocked/internal/errs"
 	"github.com/blocked/blocked/internal/mem"
 )
 
@@ -65,13 +65,5 @@ func (t *TempFile) close() {
 }
 
 func (t *TempFile) explain(err error) error {
-	var named *fs.PathError
-	if errors.As(err, &named) {
-		err = named.Err
-	}
-	dir := t.Dir
-	if dir == "" {
-		dir = os.TempDir()
-	}
-	return fmt.Errorf("a temporary file in %s: %w", dir, err)
+	return fmt.Errorf("a temporary file in %s: %w", cmp.Or(t.Dir, os.TempDir()), errs.WithoutPath(err))
 }
