@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/blocked/blocked/internal/record"
+	"github.com/blocked/blocked/internal/tools/record"
 )
 
 var addToRecord = flag.Bool("add", false, "record new flags and JSON fields")

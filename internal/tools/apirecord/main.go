@@ -15,7 +15,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/blocked/blocked/internal/record"
+	"github.com/blocked/blocked/internal/tools/record"
 )
 
 func main() {

@@ -14,7 +14,7 @@ import (
 )
 
 func pages() []string {
-	return append(testkit.Must(filepath.Glob("../../*.md")), testkit.Must(filepath.Glob("../../docs/*.md"))...)
+	return append(testkit.Must(filepath.Glob("../../../*.md")), testkit.Must(filepath.Glob("../../../docs/*.md"))...)
 }
 
 func read(path string) string { return string(testkit.Must(os.ReadFile(path))) }
