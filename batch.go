@@ -55,7 +55,7 @@ func nextRun(hashes []uint64) (run, ahead []uint64) {
 }
 
 // probeHashes tests one block for each hash.
-func (t *table) probeHashes(hashes []uint64, found []bool) (count int) {
+func (t *blockArray) probeHashes(hashes []uint64, found []bool) (count int) {
 	t.prefetch(hashes[:min(len(hashes), keyhash.Lookahead)])
 	for len(hashes) > 0 {
 		run, ahead := nextRun(hashes)
@@ -66,7 +66,7 @@ func (t *table) probeHashes(hashes []uint64, found []bool) (count int) {
 }
 
 // insertHashes sets the bits in one block for each hash.
-func (t *table) insertHashes(hashes []uint64) {
+func (t *blockArray) insertHashes(hashes []uint64) {
 	t.prefetch(hashes[:min(len(hashes), keyhash.Lookahead)])
 	for len(hashes) > 0 {
 		run, ahead := nextRun(hashes)

@@ -21,17 +21,20 @@ type Filter struct {
 // New returns an empty filter that holds capacity distinct keys with a
 // false-positive rate of at most rate. Past its capacity it still finds every
 // added key, but the rate rises. A capacity of 0 gives the smallest filter.
+// For a rate below 1e-3, [WithAutoBlocksPerKey] saves space.
 func New(capacity uint64, rate float64, opts ...Option) (*Filter, error) {
 	plan, err := PlanForRate(capacity, rate, opts...)
 	if err != nil {
 		return nil, err
 	}
-	return NewFromPlan(plan, opts...)
+	return newFromPlan(plan, opts, option.AutoBlocksPerKey)
 }
 
 // NewFromPlan returns an empty filter of the planned size. It refuses a plan that cannot keep its TargetRate.
-func NewFromPlan(plan Plan, opts ...Option) (*Filter, error) {
-	v, err := parseCreating(opts)
+func NewFromPlan(plan Plan, opts ...Option) (*Filter, error) { return newFromPlan(plan, opts, 0) }
+
+func newFromPlan(plan Plan, opts []Option, spent option.Names) (*Filter, error) {
+	v, err := parseCreating(opts, spent)
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +70,9 @@ func (f *Filter) AddString(key string) {
 		f.add(f.hasher.String(key))
 	case keyhash.IsShort(key):
 		first, last := keyhash.Ends(key)
-		insertSIMD(&f.table, keyhash.Short(first, last, len(key), f.hasher.Seed))
+		insertSIMD(&f.blockArray, keyhash.Short(first, last, len(key), f.hasher.Seed))
 	default:
-		insertSIMD(&f.table, f.hasher.XXH3(key))
+		insertSIMD(&f.blockArray, f.hasher.XXH3(key))
 	}
 }
 

@@ -5,17 +5,17 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-#define tab    AX
+#define arr    AX
 #define block0 BX
 #define block1 CX
-#define block2 AX // once the table is loaded
+#define block2 AX // once the array is loaded
 #define block3 R12
 #define out    R12 // probes have no block3
 #define blocks DX // MULX's implicit operand
 #define keys   SI
 #define later  DI
 #define base   R8
-#define win    R9
+#define msk    R9
 #define first  R10
 #define seven  R11
 #define left   R13
@@ -48,9 +48,9 @@ DATA constants<>+16(SB)/4, $0x0c080400 // picks the low byte of each of four wor
 GLOBL constants<>(SB), RODATA|NOPTR, $32
 
 #define LOAD_TABLE \
-	MOVQ    table_data(tab), base     \
-	MOVQ    table_blocks(tab), blocks \
-	MOVQ    table_window(tab), win    \
+	MOVQ    blockArray_data(arr), base     \
+	MOVQ    blockArray_blocks(arr), blocks \
+	MOVQ    blockArray_laneMask(arr), msk    \
 	MOVL    $7, seven                 \
 	VMOVDQU ·salts(SB), salts0
 
@@ -71,13 +71,13 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 	FIND_BLOCK(hash, block0) \
 	PREFETCHT1 LOW(block0)
 
-// x = the hash's low half, in every lane; first = ^x mod 8, which places the window
+// x = the hash's low half, in every lane; first = ^x mod 8, which places the lane mask
 #define LOAD_KEY(hash) \
 	VPBROADCASTD hash, x \
 	MOVL  hash, first    \
 	ANDNL seven, first, first
 
-#define WINDOW (win)(first*4)
+#define LANE_MASK (msk)(first*4)
 
 #define LOAD_BLOCK(hash) \
 	FIND_BLOCK(hash, block0) \
@@ -92,19 +92,19 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 	VPAND     c31, bit, bit               \
 	VPSRLVD   bit, dst, dst
 
-// miss = 1 in each lane of the window where the key's bit is clear, and else 0
+// miss = 1 in each lane of the lane mask where the key's bit is clear, and else 0
 #define PROBE_ONE_LAYER(hash, miss) \
 	LOAD_BLOCK(hash)         \
 	SHIFT_DOWN(salts0, word) \
-	VPANDN WINDOW, word, miss
+	VPANDN LANE_MASK, word, miss
 
-// The same, for all of layer 0 and the window of layer 1.
+// The same, for all of layer 0 and the lane mask of layer 1.
 #define PROBE_TWO_LAYERS(hash, miss) \
 	LOAD_BLOCK(hash)           \
 	SHIFT_DOWN(salts0, word)   \
 	SHIFT_DOWN(salts1, word1)  \
 	VPANDN ones, word, word    \
-	VPANDN WINDOW, word1, miss \
+	VPANDN LANE_MASK, word1, miss \
 	VPOR   word, miss, miss
 
 // Packs each of four keys' misses into one word, and stores and counts whether that is 0.
@@ -136,13 +136,13 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 
 #define INSERT_ONE_LAYER(hash, block) \
 	LOAD_KEY(hash)                   \
-	VMOVDQU WINDOW, in_use           \
+	VMOVDQU LANE_MASK, in_use           \
 	MASKS(salts0, in_use, low, high) \
 	OR_INTO(block)
 
 #define INSERT_TWO_LAYERS(hash, block) \
 	LOAD_KEY(hash)                     \
-	VMOVDQU WINDOW, in_use             \
+	VMOVDQU LANE_MASK, in_use             \
 	MASKS(salts0, ones, low, high)     \
 	MASKS(salts1, in_use, word, word1) \
 	VPOR    word, low, low             \
@@ -192,16 +192,16 @@ loop:                            \
 	INSERT(24(keys), block3)     \
 	NEXT_FOUR(loop)
 
-// func probeSIMD(t *table, hash uint64) bool
+// func probeSIMD(t *blockArray, hash uint64) bool
 TEXT ·probeSIMD(SB), NOSPLIT, $0-17
-	MOVQ t+0(FP), tab
+	MOVQ t+0(FP), arr
 	LOAD_TABLE
 	VPBROADCASTD constants<>+4(SB), c31
-	CMPQ table_k(tab), $const_lanes
+	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
 	LOAD_BLOCK(hash+8(FP))
 	SHIFT_DOWN(salts0, word)
-	VPTEST WINDOW, word
+	VPTEST LANE_MASK, word
 	SETCS  ret+16(FP)
 	VZEROUPPER
 	RET
@@ -214,13 +214,13 @@ two_layers:
 	VZEROUPPER
 	RET
 
-// func insertSIMD(t *table, hash uint64)
+// func insertSIMD(t *blockArray, hash uint64)
 TEXT ·insertSIMD(SB), NOSPLIT, $0-16
-	MOVQ t+0(FP), tab
+	MOVQ t+0(FP), arr
 	LOAD_TABLE
 	VPBROADCASTD constants<>+8(SB), c32
 	FIND_BLOCK(hash+8(FP), block0)
-	CMPQ table_k(tab), $const_lanes
+	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
 	INSERT_ONE_LAYER(hash+8(FP), block0)
 	VZEROUPPER
@@ -232,13 +232,13 @@ two_layers:
 	VZEROUPPER
 	RET
 
-// func prefetchSIMD(t *table, hashes *uint64, n int)
+// func prefetchSIMD(t *blockArray, hashes *uint64, n int)
 TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
-	MOVQ t+0(FP), tab
+	MOVQ t+0(FP), arr
 	MOVQ hashes+8(FP), keys
 	MOVQ n+16(FP), left
-	MOVQ table_data(tab), base
-	MOVQ table_blocks(tab), blocks
+	MOVQ blockArray_data(arr), base
+	MOVQ blockArray_blocks(arr), blocks
 
 loop:
 	PREFETCH((keys))
@@ -247,9 +247,9 @@ loop:
 	JNZ  loop
 	RET
 
-// func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
+// func probeRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int) int
 TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
-	MOVQ t+0(FP), tab
+	MOVQ t+0(FP), arr
 	MOVQ hashes+8(FP), keys
 	MOVQ ahead+16(FP), later
 	MOVQ found+24(FP), out
@@ -258,7 +258,7 @@ TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
 	VPBROADCASTD constants<>+4(SB), c31
 	VPXOR count, count, count
 	VPXOR zero, zero, zero
-	CMPQ table_k(tab), $const_lanes
+	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
 	PROBE_RUN(loop1, skip1, PROBE_ONE_LAYER)
 	JMP  sum
@@ -274,15 +274,15 @@ sum:
 	VZEROUPPER
 	RET
 
-// func insertRunSIMD(t *table, hashes, ahead *uint64, n int)
+// func insertRunSIMD(t *blockArray, hashes, ahead *uint64, n int)
 TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
-	MOVQ t+0(FP), tab
+	MOVQ t+0(FP), arr
 	MOVQ hashes+8(FP), keys
 	MOVQ ahead+16(FP), later
 	MOVQ n+24(FP), left
 	LOAD_TABLE
 	VPBROADCASTD constants<>+8(SB), c32
-	CMPQ table_k(tab), $const_lanes
+	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
 	INSERT_RUN(loop1, skip1, INSERT_ONE_LAYER)
 	VZEROUPPER

@@ -7,7 +7,7 @@
 #include "textflag.h"
 #include "neon_arm64.h"
 
-#define tab    R0
+#define arr    R0
 #define keys   R1
 #define later  R2
 #define out    R3
@@ -15,7 +15,7 @@
 #define count  R5
 #define base   R6
 #define blocks R7
-#define win    R8
+#define msk    R8
 #define key    R9
 #define block  R10
 #define tmp    R11
@@ -27,9 +27,9 @@
 #define high_a   2
 #define high_b   3
 #define BLOCK    [V0.S4, V1.S4, V2.S4, V3.S4]
-#define window_a 4
-#define window_b 5
-#define WINDOW   [V4.S4, V5.S4]
+#define used_a 4
+#define used_b 5
+#define LANE_MASK   [V4.S4, V5.S4]
 #define x        6
 #define X        F6
 #define miss     7
@@ -50,9 +50,9 @@
 #define CONSTANT V29.S4
 
 #define LOAD_TABLE(constant) \
-	MOVD table_data(tab), base     \
-	MOVD table_blocks(tab), blocks \
-	MOVD table_window(tab), win    \
+	MOVD blockArray_data(arr), base     \
+	MOVD blockArray_blocks(arr), blocks \
+	MOVD blockArray_laneMask(arr), msk    \
 	MOVD $7, seven                 \
 	MOVD $·salts(SB), tmp          \
 	VLD1 (tmp), SALTS              \
@@ -60,7 +60,7 @@
 	VDUP tmp, CONSTANT
 
 #define IF_TWO_LAYERS(label) \
-	MOVD table_k(tab), tmp \
+	MOVD blockArray_k(arr), tmp \
 	CMP  $const_lanes, tmp \
 	BHI  label
 
@@ -78,12 +78,12 @@
 	FIND_BLOCK          \
 	PRFM   (block), PLDL1KEEP
 
-// The window starts at word ^x mod 8
+// The lane mask starts at word ^x mod 8
 #define LOAD_BLOCK \
 	FIND_BLOCK            \
 	BIC  key, seven, tmp  \
-	ADD  tmp<<2, win, tmp \
-	VLD1 (tmp), WINDOW    \
+	ADD  tmp<<2, msk, tmp \
+	VLD1 (tmp), LANE_MASK    \
 	VLD1 (block), BLOCK
 
 // p = x × salt; dst = lanes << (p>>26 mod 32), less the bits of (p>>31 ? high : low)
@@ -106,17 +106,17 @@
 
 #define PROBE_ONE_LAYER \
 	LOAD_BLOCK                                         \
-	MISSING(salts0_a, window_a, low_a, high_a, miss)   \
-	MISSING(salts0_b, window_b, low_b, high_b, miss_b) \
+	MISSING(salts0_a, used_a, low_a, high_a, miss)   \
+	MISSING(salts0_b, used_b, low_b, high_b, miss_b) \
 	VERDICT
 
 #define PROBE_TWO_LAYERS \
 	LOAD_BLOCK                                         \
 	MISSING(salts0_a, ones, low_a, high_a, miss)       \
 	MISSING(salts0_b, ones, low_b, high_b, miss_b)     \
-	MISSING(salts1_a, window_a, low_a, high_a, miss_1) \
+	MISSING(salts1_a, used_a, low_a, high_a, miss_1) \
 	ORR4(miss, miss_1, miss)                           \
-	MISSING(salts1_b, window_b, low_b, high_b, miss_1) \
+	MISSING(salts1_b, used_b, low_b, high_b, miss_1) \
 	ORR4(miss_b, miss_1, miss_b)                       \
 	VERDICT
 
@@ -132,16 +132,16 @@
 
 #define INSERT_ONE_LAYER \
 	LOAD_BLOCK                                  \
-	SET_BITS(salts0_a, window_a, low_a, high_a) \
-	SET_BITS(salts0_b, window_b, low_b, high_b) \
+	SET_BITS(salts0_a, used_a, low_a, high_a) \
+	SET_BITS(salts0_b, used_b, low_b, high_b) \
 	VST1 BLOCK, (block)
 
 #define INSERT_TWO_LAYERS \
 	LOAD_BLOCK                                  \
 	SET_BITS(salts0_a, ones, low_a, high_a)     \
 	SET_BITS(salts0_b, ones, low_b, high_b)     \
-	SET_BITS(salts1_a, window_a, low_a, high_a) \
-	SET_BITS(salts1_b, window_b, low_b, high_b) \
+	SET_BITS(salts1_a, used_a, low_a, high_a) \
+	SET_BITS(salts1_b, used_b, low_b, high_b) \
 	VST1 BLOCK, (block)
 
 // x, the hash's low half, is loaded again: a move from key would take a turn in a vector pipe.
@@ -168,9 +168,9 @@ loop:              \
 	SUBS $1, left  \
 	BNE  loop
 
-// func probeSIMD(t *table, hash uint64) bool
+// func probeSIMD(t *blockArray, hash uint64) bool
 TEXT ·probeSIMD(SB), NOSPLIT, $0-17
-	MOVD t+0(FP), tab
+	MOVD t+0(FP), arr
 	MOVD hash+8(FP), key
 	FMOVD hash+8(FP), X
 	LOAD_TABLE(31)
@@ -185,9 +185,9 @@ two_layers:
 	MOVB tmp, ret+16(FP)
 	RET
 
-// func insertSIMD(t *table, hash uint64)
+// func insertSIMD(t *blockArray, hash uint64)
 TEXT ·insertSIMD(SB), NOSPLIT, $0-16
-	MOVD t+0(FP), tab
+	MOVD t+0(FP), arr
 	MOVD hash+8(FP), key
 	FMOVD hash+8(FP), X
 	LOAD_TABLE(32)
@@ -200,13 +200,13 @@ two_layers:
 	INSERT_TWO_LAYERS
 	RET
 
-// func prefetchSIMD(t *table, hashes *uint64, n int)
+// func prefetchSIMD(t *blockArray, hashes *uint64, n int)
 TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
-	MOVD t+0(FP), tab
+	MOVD t+0(FP), arr
 	MOVD hashes+8(FP), keys
 	MOVD n+16(FP), left
-	MOVD table_data(tab), base
-	MOVD table_blocks(tab), blocks
+	MOVD blockArray_data(arr), base
+	MOVD blockArray_blocks(arr), blocks
 
 loop:
 	PREFETCH_NEXT(keys)
@@ -214,9 +214,9 @@ loop:
 	BNE  loop
 	RET
 
-// func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
+// func probeRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int) int
 TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
-	MOVD t+0(FP), tab
+	MOVD t+0(FP), arr
 	MOVD hashes+8(FP), keys
 	MOVD ahead+16(FP), later
 	MOVD found+24(FP), out
@@ -234,9 +234,9 @@ two_layers:
 	MOVD count, ret+40(FP)
 	RET
 
-// func insertRunSIMD(t *table, hashes, ahead *uint64, n int)
+// func insertRunSIMD(t *blockArray, hashes, ahead *uint64, n int)
 TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
-	MOVD t+0(FP), tab
+	MOVD t+0(FP), arr
 	MOVD hashes+8(FP), keys
 	MOVD ahead+16(FP), later
 	MOVD n+24(FP), left

@@ -13,7 +13,7 @@ package blocked
 //
 // The first lane rotates with the key, so every lane fills evenly for any k.
 // A salt belongs to a lane, not to j, so a vector kernel computes a whole layer
-// (eight lanes) at once, and a window of ones and zeros says which lanes count.
+// (eight lanes) at once, and a mask of ones and zeros says which lanes count.
 // A lane's two words lie in the block's two halves, so one blend on the product's
 // sign picks the word, and nothing is widened to 64 bits.
 //
@@ -40,13 +40,13 @@ var salts = [2 * lanes]uint32{
 	0x3ee57891, 0xf3b8488d, 0x657eecdd, 0xc2d326e1, 0x8621a03f, 0x8e1f7555, 0xb54e0f17, 0x84bb3f97,
 }
 
-// A window serves the last layer of one k. Its eight words from index ^x mod 8
+// A laneMask serves the last layer of one k. Its eight words from index ^x mod 8
 // are 1 for the lanes that the key uses, and 0 for the others.
-type window [2 * lanes]uint32
+type laneMask [2 * lanes]uint32
 
-// windows[n-1] is for a last layer of n lanes. Each fills one cache line, so no load from it is split.
-var windows = func() *[lanes]window {
-	all := (*[lanes]window)(unsafe.Pointer(&mem.Aligned(lanes * blockBytes)[0]))
+// laneMasks[n-1] is for a last layer of n lanes. Each fills one cache line, so no load from it is split.
+var laneMasks = func() *[lanes]laneMask {
+	all := (*[lanes]laneMask)(unsafe.Pointer(&mem.Aligned(lanes * blockBytes)[0]))
 	for n := range all {
 		for i := range all[n] {
 			all[n][i] = uint32(keyhash.OneIf((i+1)%lanes <= n))
@@ -57,7 +57,7 @@ var windows = func() *[lanes]window {
 
 type block = [blockBytes]byte
 
-func (t *table) block(hash uint64) *block {
+func (t *blockArray) block(hash uint64) *block {
 	index, _ := bits.Mul64(hash, t.blocks)
 	return (*block)(t.data[index*blockBytes : index*blockBytes+blockBytes])
 }
@@ -74,15 +74,15 @@ func step(x uint32, j uint) (offset, bit uint) {
 	return locate(x, salts[j&lanes|lane], lane)
 }
 
-// allLanes is the window of a layer that is not the last.
+// allLanes is the mask of a layer that is not the last.
 var allLanes = [lanes]uint32{1, 1, 1, 1, 1, 1, 1, 1}
 
 // lastLayer returns the salts of the last layer, and the lanes of it that the key x uses.
-func (t *table) lastLayer(x uint32) (layer, used *[lanes]uint32) {
-	return (*[lanes]uint32)(salts[(t.k-1)&lanes:]), (*[lanes]uint32)(t.window[^x%lanes:])
+func (t *blockArray) lastLayer(x uint32) (layer, used *[lanes]uint32) {
+	return (*[lanes]uint32)(salts[(t.k-1)&lanes:]), (*[lanes]uint32)(t.laneMask[^x%lanes:])
 }
 
-func probeGeneric(t *table, hash uint64) bool {
+func probeGeneric(t *blockArray, hash uint64) bool {
 	b, x := t.block(hash), uint32(hash)
 	if t.shared {
 		var steady block
@@ -109,7 +109,7 @@ func missing(b *block, x uint32, layer, used *[lanes]uint32) uint32 {
 }
 
 // insertGeneric follows the definition step by step.
-func insertGeneric(t *table, hash uint64) {
+func insertGeneric(t *blockArray, hash uint64) {
 	b, x := t.block(hash), uint32(hash)
 	for j := range uint(t.k) {
 		offset, bit := step(x, j)
@@ -118,7 +118,7 @@ func insertGeneric(t *table, hash uint64) {
 }
 
 // prefetchGeneric loads a byte of each block. The loads do not depend on each other, so their misses overlap.
-func prefetchGeneric(t *table, hashes []uint64) {
+func prefetchGeneric(t *blockArray, hashes []uint64) {
 	var sum byte
 	for _, hash := range hashes {
 		sum += t.block(hash)[0]

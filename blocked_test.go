@@ -96,7 +96,8 @@ func checkAdds(t *testing.T, name string, want *Filter, keys keyForms) {
 		"TestAndAddUint64": func() { each(keys.integers, func(k uint64) { f.TestAndAddUint64(k) }) },
 	} {
 		f.Clear()
-		if add(); !f.Equal(want) {
+		add()
+		if !f.Equal(want) {
 			t.Errorf("%s, %d keys: %s sets other bits than Add", name, len(keys.bytes), method)
 		}
 	}
@@ -131,7 +132,8 @@ func TestEveryKeyLengthAgrees(t *testing.T) {
 			single, keys := testkit.Must(New(1000, 1e-6, opts...)), [][]byte{}
 			for n := range 300 {
 				key := bytes.Repeat([]byte{byte(n), 'K', byte(3 * n)}, 100)[:n%100]
-				if single.Add(key); !single.Contains(key) || !single.ContainsHash(single.Hash(key)) {
+				single.Add(key)
+				if !single.Contains(key) || !single.ContainsHash(single.Hash(key)) {
 					t.Fatalf("%s: a key of %d bytes is absent", name, len(key))
 				}
 				keys = append(keys, key)

@@ -112,7 +112,8 @@ func (f *core) Clone() (*Filter, error) {
 // rate. Shrinking suits a filter that got far fewer keys than planned: see
 // [Stats] of the result for the rate it really has.
 func (f *core) Shrink(divisor uint64) (*Filter, error) {
-	if f.live(); divisor == 0 || f.blocks%divisor != 0 {
+	f.live()
+	if divisor == 0 || f.blocks%divisor != 0 {
 		return nil, fmt.Errorf("%w: %d does not divide the filter's %d blocks; its smallest divisors are %v",
 			ErrInvalid, divisor, f.blocks, smallDivisors(f.blocks))
 	}

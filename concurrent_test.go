@@ -47,10 +47,12 @@ func TestConcurrentSetsTheSameBits(t *testing.T) {
 				func() { _ = c.UnmarshalBinary(testkit.Must(want.MarshalBinary())) },
 				func() { _, _ = c.ReadFrom(bytes.NewReader(testkit.Must(want.MarshalBinary()))) },
 			} {
-				if c.Clear(); c.Stats().Fill != 0 {
+				c.Clear()
+				if c.Stats().Fill != 0 {
 					t.Fatal("Clear leaves bits")
 				}
-				if add(); !c.Equal(want) || !c.shared {
+				add()
+				if !c.Equal(want) || !c.shared {
 					t.Errorf("%s: way %d sets other bits than Filter.AddBatch", name, i)
 				}
 			}
@@ -120,7 +122,8 @@ func TestOneCallerIsToldAKeyIsNew(t *testing.T) {
 			})
 			var total uint64
 			for i := range winners {
-				if total += uint64(winners[i].Load()); winners[i].Load() > 1 {
+				total += uint64(winners[i].Load())
+				if winners[i].Load() > 1 {
 					t.Fatalf("%d callers were told that key %d is new", winners[i].Load(), i)
 				}
 			}
@@ -141,7 +144,8 @@ func TestAddsAreSeenByLaterProbesAndSaves(t *testing.T) {
 			together(writers+2, func(w int) {
 				if w < writers {
 					for batch := range slices.Chunk(hashes[w*perWriter:][:perWriter], 1+5*w) {
-						if c.AddHash(batch[0]); len(batch) > 1 {
+						c.AddHash(batch[0])
+						if len(batch) > 1 {
 							c.AddHashBatch(batch[1:])
 						}
 						added[w].Add(int64(len(batch)))
@@ -182,7 +186,8 @@ func TestWholeFilterMethodsCrossRuns(t *testing.T) {
 		t.Error("a copy differs")
 	}
 	wantAll(t, testkit.Must(c.Shrink(7)), keys)
-	if c.AddHash(^uint64(0)); f.Equal(c) {
+	c.AddHash(^uint64(0))
+	if f.Equal(c) {
 		t.Error("Equal misses the last block")
 	}
 	f.ToConcurrent()

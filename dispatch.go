@@ -17,12 +17,12 @@ func Kernel() string {
 	return "generic"
 }
 
-// table is a filter's blocks, and what a kernel needs to work on them.
+// blockArray is a filter's blocks, and what a kernel needs to work on them.
 // Its methods choose the kernel, with direct calls so that no argument escapes.
-type table struct {
+type blockArray struct {
 	data         []byte // nil in a closed or zero filter
 	blocks       uint64
-	window       *window
+	laneMask     *laneMask
 	k            int
 	blocksPerKey int
 	simd         bool
@@ -30,26 +30,26 @@ type table struct {
 	shared       bool // goroutines add at once; see shared.go
 }
 
-func newTable(p Plan, data []byte) (t table) {
+func newBlockArray(p Plan, data []byte) (t blockArray) {
 	t.init(data, p.Blocks, p.K, p.BlocksPerKey)
 	return t
 }
 
-func (t *table) init(data []byte, blocks uint64, k, blocksPerKey int) {
+func (t *blockArray) init(data []byte, blocks uint64, k, blocksPerKey int) {
 	t.data, t.blocks, t.k, t.blocksPerKey = data, blocks, k, blocksPerKey
-	t.window = &windows[uint(k-1)%lanes]
+	t.laneMask = &laneMasks[uint(k-1)%lanes]
 	t.simd, t.oneCall = cpu.UseSIMD, cpu.UseSIMD && blocksPerKey == 1
 }
 
 // live returns t. It panics if t has no memory, where a kernel would fault.
-func (t *table) live() *table {
+func (t *blockArray) live() *blockArray {
 	if t.data == nil {
 		panic(container.NotLive)
 	}
 	return t
 }
 
-func (t *table) contains(hash uint64) bool {
+func (t *blockArray) contains(hash uint64) bool {
 	if t.oneCall {
 		return probeSIMD(t, hash)
 	}
@@ -67,7 +67,7 @@ func (t *table) contains(hash uint64) bool {
 	}
 }
 
-func (t *table) add(hash uint64) {
+func (t *blockArray) add(hash uint64) {
 	if t.oneCall {
 		insertSIMD(t, hash)
 		return
@@ -88,7 +88,7 @@ const cachedBlocks = prefetch.Cached / blockBytes
 const runUnit = 4
 
 // prefetch starts to load each hash's block.
-func (t *table) prefetch(hashes []uint64) {
+func (t *blockArray) prefetch(hashes []uint64) {
 	switch {
 	case t.blocks <= cachedBlocks || len(hashes) == 0:
 	case t.simd:
@@ -99,14 +99,14 @@ func (t *table) prefetch(hashes []uint64) {
 }
 
 // prefetchOne starts to load a block, even of a small filter: many small ones do not stay in cache.
-func (t *table) prefetchOne(hash uint64) {
+func (t *blockArray) prefetchOne(hash uint64) {
 	if t.simd {
 		prefetchSIMD(t, &hash, 1)
 	}
 }
 
 // toPrefetch is the argument ahead of a SIMD run of n hashes.
-func (t *table) toPrefetch(ahead []uint64, n int) *uint64 {
+func (t *blockArray) toPrefetch(ahead []uint64, n int) *uint64 {
 	if len(ahead) < n || t.blocks <= cachedBlocks {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (t *table) toPrefetch(ahead []uint64, n int) *uint64 {
 }
 
 // probeRun tests one block for each of hashes. Meanwhile it prefetches for as many of ahead, unless that is nil.
-func (t *table) probeRun(hashes, ahead []uint64, found []bool) (count int) {
+func (t *blockArray) probeRun(hashes, ahead []uint64, found []bool) (count int) {
 	found = found[:len(hashes)]
 	if !t.simd {
 		for i, hash := range hashes {
@@ -136,7 +136,7 @@ func (t *table) probeRun(hashes, ahead []uint64, found []bool) (count int) {
 }
 
 // insertRun is probeRun for adding.
-func (t *table) insertRun(hashes, ahead []uint64) {
+func (t *blockArray) insertRun(hashes, ahead []uint64) {
 	if !t.simd {
 		for i, hash := range hashes {
 			t.prefetchEvery(i, ahead)
@@ -154,7 +154,7 @@ func (t *table) insertRun(hashes, ahead []uint64) {
 }
 
 // prefetchEvery prefetches in bursts, since Go's stand-in for a prefetch waits once for each burst.
-func (t *table) prefetchEvery(i int, ahead []uint64) {
+func (t *blockArray) prefetchEvery(i int, ahead []uint64) {
 	const burst = 32
 	if i%burst == 0 && i < len(ahead) {
 		t.prefetch(ahead[i:min(i+burst, len(ahead))])

@@ -53,7 +53,8 @@ func ExampleFilter_TestAndAddString_cacheAdmission() {
 			fmt.Println(name, "fetched and admitted")
 		default:
 			fmt.Println(name, "fetched")
-			if newcomers++; newcomers == capacity {
+			newcomers++
+			if newcomers == capacity {
 				doorkeeper.Clear()
 				newcomers = 0
 			}

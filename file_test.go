@@ -154,7 +154,8 @@ func TestViewAtAnyAlignment(t *testing.T) {
 			moved := append(make([]byte, shift), data...)[shift:]
 			m := testkit.Must(View(moved))
 			wantAll(t, m, keys)
-			if clear(moved); m.Contains(keys[0]) {
+			clear(moved)
+			if m.Contains(keys[0]) {
 				t.Fatal("View made a copy")
 			}
 		}
@@ -214,7 +215,7 @@ func TestBlocksPast4GiBAreUsed(t *testing.T) {
 		hashes[i] |= 7 << 61 // the last eighth of the file
 		if i%2 == 0 {
 			index, _ := bits.Mul64(hashes[i], blocks)
-			one := newTable(Plan{Blocks: 1, K: 6, BlocksPerKey: 1}, make([]byte, blockBytes))
+			one := newBlockArray(Plan{Blocks: 1, K: 6, BlocksPerKey: 1}, make([]byte, blockBytes))
 			insertGeneric(&one, hashes[i])
 			testkit.Must(file.WriteAt(one.data, payloadAt+int64(index*blockBytes)))
 		}

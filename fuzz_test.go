@@ -16,7 +16,8 @@ import (
 
 // resealed returns data with its header's and its trailer's checksums made right, which a fuzzer could never do.
 func resealed(data []byte) []byte {
-	if data = slices.Clone(data); len(data) >= 136 {
+	data = slices.Clone(data)
+	if len(data) >= 136 {
 		binary.LittleEndian.PutUint64(data[120:], xxh3.Hash(data[:120]))
 		binary.LittleEndian.PutUint64(data[len(data)-8:], xxh3.Hash(data[:len(data)-8]))
 	}
@@ -48,7 +49,8 @@ func FuzzLoad(f *testing.F) {
 			if !loaded.Equal(view) || !loaded.Equal(streamed) || !bytes.Equal(testkit.Must(loaded.MarshalBinary()), data) {
 				t.Fatal("the filter changed in loading")
 			}
-			if loaded.Add(raw); !loaded.Contains(raw) {
+			loaded.Add(raw)
+			if !loaded.Contains(raw) {
 				t.Fatal("an added key is absent")
 			}
 		}

@@ -24,7 +24,8 @@ func TestGroupAgreesWithItsFilters(t *testing.T) {
 				t.Fatalf("key %d: the types disagree, or its own filter lacks it", i)
 			}
 			for j, member := range members {
-				if count -= oneIf(found[j]); found[j] != member.source().Contains(key) {
+				count -= oneIf(found[j])
+				if found[j] != member.source().Contains(key) {
 					t.Fatalf("key %d: wrong for filter %d", i, j)
 				}
 			}

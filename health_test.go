@@ -13,10 +13,12 @@ func TestOverCapacity(t *testing.T) {
 		for _, rate := range []float64{0.1, 0.01, 1e-6} {
 			for seed := range uint64(testkit.Scaled(20)) {
 				f := testkit.Must(New(uint64(capacity), rate))
-				if f.AddHashBatch(testkit.Hashes(seed, capacity)); f.Stats().OverCapacity {
+				f.AddHashBatch(testkit.Hashes(seed, capacity))
+				if f.Stats().OverCapacity {
 					t.Errorf("at capacity: %+v", f.Stats())
 				}
-				if f.AddHashBatch(testkit.Hashes(^seed, 2+5*int(math.Sqrt(float64(capacity))))); !f.Stats().OverCapacity {
+				f.AddHashBatch(testkit.Hashes(^seed, 2+5*int(math.Sqrt(float64(capacity)))))
+				if !f.Stats().OverCapacity {
 					t.Errorf("past capacity: %+v", f.Stats())
 				}
 			}
@@ -41,10 +43,12 @@ func TestCanaryIntervalCoversTheRate(t *testing.T) {
 	if m := Canary(f, 0); m != (Measurement{High: 1}) {
 		t.Errorf("no probes: %+v", m)
 	}
-	if f.AddHashBatch(testkit.Hashes(2, 15000)); Canary(f, 5001).Low < 0.01 {
+	f.AddHashBatch(testkit.Hashes(2, 15000))
+	if Canary(f, 5001).Low < 0.01 {
 		t.Error("an overfull filter passes")
 	}
-	if f.Clear(); Canary(f, 1000).Low != 0 || Canary(f, 1000).High < 0.006 {
+	f.Clear()
+	if Canary(f, 1000).Low != 0 || Canary(f, 1000).High < 0.006 {
 		t.Errorf("an empty filter: %+v", Canary(f, 1000))
 	}
 }

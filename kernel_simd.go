@@ -7,19 +7,19 @@ package blocked
 // of runUnit, and ahead may be nil.
 
 //go:noescape
-func probeSIMD(t *table, hash uint64) bool
+func probeSIMD(t *blockArray, hash uint64) bool
 
 //go:noescape
-func insertSIMD(t *table, hash uint64)
+func insertSIMD(t *blockArray, hash uint64)
 
 //go:noescape
-func prefetchSIMD(t *table, hashes *uint64, n int)
+func prefetchSIMD(t *blockArray, hashes *uint64, n int)
 
 //go:noescape
-func probeRunSIMD(t *table, hashes, ahead *uint64, found *bool, n int) int
+func probeRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int) int
 
 //go:noescape
-func insertRunSIMD(t *table, hashes, ahead *uint64, n int)
+func insertRunSIMD(t *blockArray, hashes, ahead *uint64, n int)
 
 //go:noescape
 func surveySIMD(sums *laneSums, data *byte, n, k int)

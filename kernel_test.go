@@ -115,7 +115,7 @@ func TestKernelsMatchGeneric(t *testing.T) {
 
 // compareKernel holds the kernel in use, singly and in batches, to the generic single calls.
 func compareKernel(plan Plan, n int, blocks, in, out fence) error {
-	want := newTable(plan, make([]byte, plan.Bytes()))
+	want := newBlockArray(plan, make([]byte, plan.Bytes()))
 	want.simd, want.oneCall = false, false
 	f := &Filter{newCore(plan, keyhash.Hasher{}, nil, blocks.bytes(int(plan.Bytes())))}
 
@@ -132,7 +132,8 @@ func compareKernel(plan Plan, n int, blocks, in, out fence) error {
 		return fmt.Errorf("AddHash sets other bits")
 	}
 	f.Clear()
-	if f.AddHashBatch(in.hashes(added)); !bytes.Equal(f.data, want.data) {
+	f.AddHashBatch(in.hashes(added))
+	if !bytes.Equal(f.data, want.data) {
 		return fmt.Errorf("AddHashBatch sets other bits")
 	}
 
@@ -171,7 +172,7 @@ func TestKernelsTestEachBit(t *testing.T) {
 			plan := Plan{Blocks: 1, K: k, BlocksPerKey: 1}
 			for rotation, h := range testkit.Hashes(uint64(k), lanes) {
 				h = h&^7 | uint64(rotation)
-				own := newTable(plan, make([]byte, blockBytes))
+				own := newBlockArray(plan, make([]byte, blockBytes))
 				insertGeneric(&own, h)
 				f := newCore(plan, keyhash.Hasher{}, nil, bytes.Repeat([]byte{0xff}, blockBytes))
 				for bit := range blockBits {

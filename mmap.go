@@ -42,7 +42,8 @@ func (m *Mapped) Verify() error { return m.verify() }
 
 // verify comes before any copy of f's bits, since saving the copy would give damaged bits a valid checksum.
 func (f *core) verify() error {
-	if f.live(); f.image == nil {
+	f.live()
+	if f.image == nil {
 		return nil
 	}
 	return f.image.Verify()
@@ -60,7 +61,7 @@ func (m *Mapped) Close() error {
 	if m.data == nil {
 		return nil
 	}
-	m.table = table{}
+	m.blockArray = blockArray{}
 	return m.image.Close()
 }
 

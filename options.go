@@ -17,6 +17,12 @@ func WithBlocksPerKey(n int) Option {
 	return option.New(option.BlocksPerKey, func(v *option.Values) { v.BlocksPerKey = n })
 }
 
+// WithAutoBlocksPerKey chooses the blocks per key from the capacity and the rate, as the command does:
+// more than one where that saves over 10% of the space, or where one cannot reach the rate.
+// Give it whenever the rate is below 1e-3. At 1e-9 it takes about a third of the space of one block per key.
+// It goes with [New], [NewConcurrent] and [PlanForRate], and not with [WithBlocksPerKey].
+func WithAutoBlocksPerKey() Option { return option.New(option.AutoBlocksPerKey, nil) }
+
 // WithSeed seeds the hash function; the default is 0. Filters with different
 // seeds have different false positives. A seed is no defence against chosen keys; [WithSecret] is.
 func WithSeed(seed uint64) Option {

@@ -96,7 +96,8 @@ func (b *parallelBuild) sort(hashes []uint64, buckets []bucket) {
 		index, _ := bits.Mul64(hash, blocks)
 		into := &buckets[index>>shift]
 		into.hashes[into.n%bucketLen] = hash
-		if into.n++; into.n == bucketLen {
+		into.n++
+		if into.n == bucketLen {
 			b.flush(index>>shift, into)
 		}
 	}

@@ -25,7 +25,8 @@ func TestParallelBuildEqualsSerial(t *testing.T) {
 				"hashes":   func() { f.AddHashBatchParallel(keys.hashes) },
 			} {
 				f.Clear()
-				if add(); !f.Equal(want) {
+				add()
+				if !f.Equal(want) {
 					t.Errorf("%+v, %s: other bits than the serial build", c, form)
 				}
 			}

@@ -7,7 +7,7 @@ import (
 
 // core is a filter that can be read. Each exported filter type embeds it, for its methods.
 type core struct {
-	table
+	blockArray
 	hasher   keyhash.Hasher
 	plan     Plan
 	metadata container.Metadata
@@ -15,7 +15,7 @@ type core struct {
 }
 
 func newCore(plan Plan, hasher keyhash.Hasher, metadata container.Metadata, data []byte) core {
-	return core{table: newTable(plan, data), hasher: hasher, plan: plan, metadata: metadata}
+	return core{blockArray: newBlockArray(plan, data), hasher: hasher, plan: plan, metadata: metadata}
 }
 
 // Contains reports whether the key may have been added. False means that it was not.
@@ -29,9 +29,9 @@ func (f *core) ContainsString(key string) bool {
 		return f.contains(f.hasher.String(key))
 	case keyhash.IsShort(key):
 		first, last := keyhash.Ends(key)
-		return probeSIMD(&f.table, keyhash.Short(first, last, len(key), f.hasher.Seed))
+		return probeSIMD(&f.blockArray, keyhash.Short(first, last, len(key), f.hasher.Seed))
 	}
-	return probeSIMD(&f.table, f.hasher.XXH3(key))
+	return probeSIMD(&f.blockArray, f.hasher.XXH3(key))
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.

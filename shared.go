@@ -1,6 +1,6 @@
 package blocked
 
-// Access to the blocks of a table that goroutines share.
+// Access to the blocks of a blockArray that goroutines share.
 //
 // Every write is atomic, and so is every read in Go. The SIMD probes read the
 // blocks as they are: an add only sets bits, so a read that is torn between
@@ -18,7 +18,7 @@ import (
 // byteSwap, XORed into a bit's number in a little-endian word, gives its number in this host's word.
 var byteSwap = uint(binary.NativeEndian.Uint32([]byte{0, 0, 0, 24}) & 0xff)
 
-func (t *table) addShared(hash uint64) {
+func (t *blockArray) addShared(hash uint64) {
 	for range t.live().blocksPerKey {
 		b, x := t.block(hash), uint32(hash)
 		for j := range uint(t.k) {
@@ -64,15 +64,15 @@ func clearShared(blocks []byte) {
 const runBytes = 1024 * blockBytes
 
 // eachRun calls use with all of t's blocks, in order and with their offset, in runs that do not change meanwhile.
-func (t *table) eachRun(use func(at int, run []byte)) {
+func (t *blockArray) eachRun(use func(at int, run []byte)) {
 	var buf []byte
 	for at := 0; at < len(t.live().data); at += runBytes {
 		use(at, t.steady(at, &buf))
 	}
 }
 
-// steady returns the run of blocks from offset at. For a shared table that is a copy, in *buf.
-func (t *table) steady(at int, buf *[]byte) []byte {
+// steady returns the run of blocks from offset at. For a shared blockArray that is a copy, in *buf.
+func (t *blockArray) steady(at int, buf *[]byte) []byte {
 	run := t.data[at:][:min(runBytes, len(t.data)-at)]
 	if !t.shared {
 		return run

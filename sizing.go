@@ -11,8 +11,12 @@ import (
 )
 
 const (
-	blockBytes      = 64
-	blockBits       = 8 * blockBytes
+	blockBytes = 64
+	blockBits  = 8 * blockBytes
+
+	// The limits of the file format.
+	maxBlocks       = 1 << 32
+	maxK            = 16
 	maxBlocksPerKey = 4
 	sizeLimit       = "the limit of 2^32 blocks (256 GiB)"
 )
@@ -33,20 +37,46 @@ type Plan struct {
 }
 
 // PlanForRate returns the smallest filter that holds capacity keys at the given
-// false-positive rate. It takes the options of [New]; only [WithBlocksPerKey] changes the result.
+// false-positive rate. It takes the options of [New]; only [WithBlocksPerKey] and [WithAutoBlocksPerKey] change the result.
+//
+// Stored shards must merge with new ones, so no release changes the plan for given arguments.
 func PlanForRate(capacity uint64, rate float64, opts ...Option) (Plan, error) {
-	v, err := parseCreating(opts)
+	v, err := parseCreating(opts, option.AutoBlocksPerKey)
 	if err != nil {
 		return Plan{}, err
 	}
 	if err := container.CheckRate(rate); err != nil {
 		return Plan{}, err
 	}
-	shape, ok := (model.Shape{BlocksPerKey: v.BlocksPerKey}).Smallest(capacity, rate)
+	if v.Has(option.AutoBlocksPerKey) {
+		return planChoosingBlocks(capacity, rate)
+	}
+	return smallestPlan(capacity, rate, v.BlocksPerKey)
+}
+
+func smallestPlan(capacity uint64, rate float64, blocksPerKey int) (Plan, error) {
+	shape, ok := (model.Shape{BlocksPerKey: blocksPerKey}).Smallest(capacity, rate)
 	if !ok {
-		return Plan{}, undeliverable(capacity, rate, v.BlocksPerKey)
+		return Plan{}, undeliverable(capacity, rate, blocksPerKey)
 	}
 	return newPlan(capacity, rate, shape), nil
+}
+
+// planChoosingBlocks takes more blocks per key only where they save over 10% of the space.
+func planChoosingBlocks(capacity uint64, rate float64) (Plan, error) {
+	best, err := smallestPlan(capacity, rate, 1)
+	// One block per key is within 10% of the classic filter down to this rate.
+	if err == nil && rate >= 1e-3 && best.Blocks >= 1024 {
+		return best, nil
+	}
+	for n := 2; n <= maxBlocksPerKey; n++ {
+		plan, planErr := smallestPlan(capacity, rate, n)
+		// If none will do, the last error has the best advice.
+		if err != nil || planErr == nil && 10*plan.Blocks < 9*best.Blocks {
+			best, err = plan, planErr
+		}
+	}
+	return best, err
 }
 
 // PlanForBitsPerKey returns the filter with the lowest rate that spends the
@@ -96,7 +126,7 @@ func (p Plan) shape() model.Shape {
 }
 
 func planForBlocks(capacity, blocks uint64, opts []Option) (Plan, error) {
-	v, err := parseCreating(opts)
+	v, err := parseCreating(opts, 0)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -109,10 +139,13 @@ func planForBlocks(capacity, blocks uint64, opts []Option) (Plan, error) {
 }
 
 // parseCreating parses the options of a new filter, and fills in the default blocks per key.
-func parseCreating(opts []Option) (option.Values, error) {
-	v, err := option.Parse(opts, option.Creating|option.BlocksPerKey)
+func parseCreating(opts []Option, more option.Names) (option.Values, error) {
+	v, err := option.Parse(opts, option.Creating|option.BlocksPerKey|more)
 	if err != nil {
 		return v, err
+	}
+	if v.Has(option.BlocksPerKey) && v.Has(option.AutoBlocksPerKey) {
+		return v, fmt.Errorf("%w: give WithBlocksPerKey or WithAutoBlocksPerKey, not both", ErrInvalid)
 	}
 	if !v.Has(option.BlocksPerKey) {
 		v.BlocksPerKey = 1
@@ -126,10 +159,10 @@ func parseCreating(opts []Option) (option.Values, error) {
 // checkShape says which of the plan's dimensions is out of range.
 func (p Plan) checkShape() error {
 	switch {
-	case p.Blocks < 1 || p.Blocks > model.MaxBlocks:
+	case p.Blocks < 1 || p.Blocks > maxBlocks:
 		return fmt.Errorf("the block count must be 1 to 2^32; got %d", p.Blocks)
-	case p.K < 1 || p.K > model.MaxK:
-		return fmt.Errorf("k must be 1 to %d; got %d", model.MaxK, p.K)
+	case p.K < 1 || p.K > maxK:
+		return fmt.Errorf("k must be 1 to %d; got %d", maxK, p.K)
 	case p.BlocksPerKey < 1 || p.BlocksPerKey > maxBlocksPerKey:
 		return fmt.Errorf("blocks per key must be 1 to %d; got %d", maxBlocksPerKey, p.BlocksPerKey)
 	}

@@ -48,7 +48,7 @@ type laneSums struct {
 }
 
 // survey counts the set bits, and finds the chance that a random key passes one block.
-func (t *table) survey() (set uint64, pass float64) {
+func (t *blockArray) survey() (set uint64, pass float64) {
 	t.eachRun(func(_ int, run []byte) {
 		var sums laneSums
 		if t.simd {

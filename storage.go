@@ -11,7 +11,6 @@ import (
 
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/mem"
-	"github.com/blocked/blocked/internal/model"
 )
 
 const (
@@ -84,7 +83,7 @@ func (b *TableBuilder) Finish(dst []byte) ([]byte, error) {
 	start, size := len(dst), int(plan.Bytes())
 	dst = slices.Grow(dst, size+tableTrailerLen)[:start+size]
 	clear(dst[start:])
-	t := newTable(plan, dst[start:])
+	t := newBlockArray(plan, dst[start:])
 	for _, chunk := range b.full {
 		t.insertHashes(chunk[:])
 	}
@@ -117,10 +116,10 @@ func TableContainsHash(filter []byte, hash uint64) bool {
 	}
 	trailer := le.Uint64(filter[size:])
 	blocks, k := uint64(size/blockBytes), int(byte(trailer>>32))
-	if blocks > model.MaxBlocks || k < 1 || k > model.MaxK || trailer != tableTrailer(blocks, k) {
+	if blocks > maxBlocks || k < 1 || k > maxK || trailer != tableTrailer(blocks, k) {
 		return true
 	}
-	var t table
+	var t blockArray
 	t.init(filter[:size], blocks, k, 1)
 	return t.contains(hash)
 }

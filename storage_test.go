@@ -86,7 +86,8 @@ func FuzzTableContains(f *testing.F) {
 		// Whatever the trailer says, full blocks contain every key.
 		full := bytes.Repeat([]byte{0xff}, len(filter))
 		copy(full[max(0, len(filter)-tableTrailerLen):], filter[max(0, len(filter)-tableTrailerLen):])
-		if TableContains(filter, key); !TableContains(full, key) {
+		TableContains(filter, key)
+		if !TableContains(full, key) {
 			t.Error("a full filter lacks a key")
 		}
 	})

@@ -41,7 +41,8 @@ func addEach(add func([]byte)) func(keys.Set) {
 
 // filled fills a filter whose rate is about target, and measures it.
 func (w *workload) filled(s subject, target float64) harness.Filter {
-	if keys.Each(0, w.keys, s.add); s.finish != nil {
+	keys.Each(0, w.keys, s.add)
+	if s.finish != nil {
 		s.finish()
 	}
 	return w.fill(s.name, s.bytes, target, func(keys.Set) {}, s.probe)
@@ -67,12 +68,14 @@ func (w *workload) addKind(create func() subject, target float64) harness.Filter
 	build := func(work string, pick func(subject) func(keys.Set)) {
 		w.builds = append(w.builds, harness.Case{Work: work, Filter: about, Keys: int(w.keys), Prepare: runtime.GC, Uncounted: true, Pass: func() {
 			s := create()
-			if w.all.Batches(pick(s)); s.finish != nil {
+			w.all.Batches(pick(s))
+			if s.finish != nil {
 				s.finish()
 			}
 		}})
 	}
-	if build(buildSingly, func(s subject) func(keys.Set) { return s.add }); first.addBatch != nil {
+	build(buildSingly, func(s subject) func(keys.Set) { return s.add })
+	if first.addBatch != nil {
 		build(buildBatch, func(s subject) func(keys.Set) { return s.addBatch })
 	}
 	return about

@@ -110,7 +110,8 @@ func TestMergeAcrossLayouts(t *testing.T) {
 	if err := f.Merge(stored); err != nil || !bytes.Equal(testkit.Must(f.MarshalBinary()), data) {
 		t.Fatalf("an empty filter did not take on the old layout: %v", err)
 	}
-	if f.AddString("own"); stored.TestString("own") {
+	f.AddString("own")
+	if stored.TestString("own") {
 		t.Error("the two share memory")
 	}
 	emptied := stored.Copy().ClearAll()

@@ -58,7 +58,8 @@ func (f *BloomFilter) ReadFrom(stream io.Reader) (int64, error) {
 	}
 	if string(head[:8]) != dropin.Magic {
 		var old classic.BloomFilter
-		if n, err = old.ReadFrom(container.Prepend(head[:], stream)); err == nil {
+		n, err = old.ReadFrom(container.Prepend(head[:], stream))
+		if err == nil {
 			*f = *fromClassic(&old)
 		}
 		return n, err
@@ -66,7 +67,8 @@ func (f *BloomFilter) ReadFrom(stream io.Reader) (int64, error) {
 
 	fast := new(blocked.Filter)
 	read, err := fast.ReadFrom(stream)
-	if n += read; errors.Is(err, io.EOF) {
+	n += read
+	if errors.Is(err, io.EOF) {
 		return n, fmt.Errorf("%w: nothing follows the header: %w", blocked.ErrTruncated, io.ErrUnexpectedEOF)
 	} else if err != nil {
 		return n, err

@@ -5,7 +5,6 @@ import (
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/classic"
-	"github.com/blocked/blocked/internal/compose"
 	"github.com/blocked/blocked/internal/dropin"
 )
 
@@ -30,7 +29,7 @@ func NewWithEstimates(n uint, fp float64) *BloomFilter {
 	plan, err := planFor(m, k)
 	// Every rate above 50% has k = 1, so there m and k do not tell how many keys will come.
 	if err == nil && k == 1 && n > 0 && plan.RateAt(uint64(n)) > fp {
-		plan, err = compose.Plan(uint64(n), fp)
+		plan, err = blocked.PlanForRate(uint64(n), fp, blocked.WithAutoBlocksPerKey())
 	}
 	return create(m, k, plan, err)
 }
@@ -54,7 +53,7 @@ func planFor(m, k uint) (blocked.Plan, error) {
 		return uint64(math.Ceil(float64(m) * math.Ln2 / (float64(k) - float64(step)/steps)))
 	}
 	lowest := math.Ldexp(1, -int(min(k, 1000)))
-	plan, err := compose.Plan(keysAt(0), lowest)
+	plan, err := blocked.PlanForRate(keysAt(0), lowest, blocked.WithAutoBlocksPerKey())
 	if err != nil || k == 1 {
 		return plan, err
 	}

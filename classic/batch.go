@@ -37,7 +37,8 @@ func (f *BloomFilter) containsKeys(keys *keyhash.Keys, found []bool) (count int)
 	for found, at := keys.Answers(found), 0; at < len(found); at += groupLen {
 		answers := found[at:min(at+groupLen, len(found))]
 		for i := range answers {
-			if g.alive[i], answers[i] = uint8(i), false; keys.Bytes != nil {
+			g.alive[i], answers[i] = uint8(i), false
+			if keys.Bytes != nil {
 				g.digests[i].sum(keys.Bytes[at+i])
 			} else {
 				g.digests[i].sum(keyhash.AsBytes(keys.Strings[at+i]))

@@ -132,7 +132,8 @@ func (f *BloomFilter) TestString(data string) bool { return f.Test(keyhash.AsByt
 // TestLocations is [BloomFilter.Test] for the result of [Locations].
 func (f *BloomFilter) TestLocations(locs []uint64) bool {
 	for _, location := range locs {
-		if f.live(); !f.set.Test(f.bit(location)) {
+		f.live()
+		if !f.set.Test(f.bit(location)) {
 			return false
 		}
 	}

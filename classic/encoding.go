@@ -54,7 +54,8 @@ func (f *BloomFilter) WriteTo(stream io.Writer) (int64, error) {
 		return 0, err
 	}
 	out := container.CountingWriter{W: stream}
-	if err = binary.Write(&out, binary.BigEndian, [2]uint64{uint64(f.m), uint64(f.k)}); err == nil {
+	err = binary.Write(&out, binary.BigEndian, [2]uint64{uint64(f.m), uint64(f.k)})
+	if err == nil {
 		_, err = set.WriteTo(&out)
 	}
 	return out.N, err

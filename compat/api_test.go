@@ -62,7 +62,8 @@ func TestEveryNameIsThere(t *testing.T) {
 				differ = append(differ, name+got[name])
 			}
 		}
-		if slices.Sort(differ); !slices.Equal(differ, leftOut) || len(want) < 30 {
+		slices.Sort(differ)
+		if !slices.Equal(differ, leftOut) || len(want) < 30 {
 			t.Errorf("of %d names, %s lacks or changes %v; want %v", len(want), path, differ, leftOut)
 		}
 	}
@@ -77,7 +78,8 @@ func TestSampleBehavesTheSameWithEachImport(t *testing.T) {
 		}
 		run := exec.Command("go", "run", file)
 		run.Stdin, run.Stderr = bytes.NewReader(testkit.Must(os.ReadFile("../testdata/v1/classic.bin"))), os.Stderr
-		if outputs[path] = string(testkit.Must(run.Output())); outputs[path] != outputs[realPath] || !strings.Contains(outputs[path], "\n200 ") {
+		outputs[path] = string(testkit.Must(run.Output()))
+		if outputs[path] != outputs[realPath] || !strings.Contains(outputs[path], "\n200 ") {
 			t.Errorf("with %s it prints\n%s\nand with the real library\n%s", path, outputs[path], outputs[realPath])
 		}
 	}

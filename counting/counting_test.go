@@ -26,7 +26,8 @@ func TestAgainstAMultiset(t *testing.T) {
 				}
 				held[key]++
 			case held[key] > 0:
-				if held[key]--; !f.RemoveHash(key) {
+				held[key]--
+				if !f.RemoveHash(key) {
 					t.Fatalf("seed %d: an added key cannot be removed", seed)
 				}
 			case !f.ContainsHash(key):

@@ -44,7 +44,8 @@ func plan(capacity uint64, rate float64) (model.Shape, error) {
 		return shape, nil
 	}
 	cause := blocked.ErrInvalid
-	if layout.Blocks = model.Sparsest(capacity, 1); layout.Blocks == model.MaxBlocks {
+	layout.Blocks = model.Sparsest(capacity, 1)
+	if layout.Blocks == model.MaxBlocks {
 		cause = blocked.ErrTooLarge
 	}
 	if _, lowest := layout.Best(capacity); lowest < 0.9 {

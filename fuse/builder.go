@@ -97,7 +97,8 @@ func (b *Builder) Finish() (*Filter, error) {
 	}
 	f := core{base: b.base, shards: make([]shard, shardsFor(keys))}
 	f.base.Capacity = keys
-	if f.width, err = widthFor(keys, f.base.Rate); err != nil {
+	f.width, err = widthFor(keys, f.base.Rate)
+	if err != nil {
 		return nil, err
 	}
 	perShard := tally.BucketCount / len(f.shards)
@@ -116,7 +117,7 @@ func (b *Builder) Finish() (*Filter, error) {
 			return err
 		})
 	})
-	f.writeTable()
+	f.writeDirectory()
 	return loaded(f, err)
 }
 
@@ -131,9 +132,10 @@ func (f *core) allocate(keys []uint64) (err error) {
 		s.first, total = total, total+s.size()
 		f.shards[i] = s
 	}
-	table := tableBytes(len(f.shards))
-	if f.data, err = mem.Alloc(table + total<<f.width); err == nil {
-		f.slots = f.data[table:]
+	directory := directoryBytes(len(f.shards))
+	f.data, err = mem.Alloc(directory + total<<f.width)
+	if err == nil {
+		f.slots = f.data[directory:]
 		f.shareSlots()
 	}
 	return err

@@ -4,21 +4,23 @@ import (
 	"math/bits"
 
 	"github.com/blocked/blocked/internal/container"
-	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
-	"github.com/blocked/blocked/internal/tally"
 )
 
 var codec = container.Codec[core]{Kind: container.Fuse, Describe: describe, Attach: (*core).attach}
 
+// The limits of the file format.
 const (
-	entryBytes    = 16 // of one shard, in the table
-	maxShards     = tally.BucketCount
+	alignment     = 64 // of the slots
+	entryBytes    = 16 // of one shard, in the directory
+	maxShards     = 1024
 	maxSegmentLen = 1 << 16
 	maxShardSlots = 1<<32 - 1
 )
 
-func tableBytes(shards int) uint64 { return uint64(entryBytes*shards+mem.Line-1) &^ (mem.Line - 1) }
+func directoryBytes(shards int) uint64 {
+	return uint64(entryBytes*shards+alignment-1) &^ (alignment - 1)
+}
 
 func (f *core) header() container.Header {
 	return f.base.Header(container.Fuse, container.Params{uint64(len(f.shards)), f.bits()}, uint64(len(f.data)))
@@ -27,15 +29,15 @@ func (f *core) header() container.Header {
 func describe(h *container.Header, base container.Base, _ *option.Values) (core, error) {
 	shards, slotBits := h.Params[0], h.Params[1]
 	if shards > maxShards || bits.OnesCount64(shards) != 1 || slotBits != 8 && slotBits != 16 && slotBits != 32 ||
-		h.Params != (container.Params{shards, slotBits}) || h.PayloadLen < tableBytes(int(shards)) {
+		h.Params != (container.Params{shards, slotBits}) || h.PayloadLen < directoryBytes(int(shards)) {
 		return core{}, h.OutOfRange()
 	}
 	return core{base: base, shards: make([]shard, shards), width: width(slotBits / 16)}, nil
 }
 
-// attach copies the table and checks it, so that no probe can leave the payload.
+// attach copies the directory and checks it, so that no probe can leave the payload.
 func (f *core) attach(payload []byte) error {
-	f.data, f.slots = payload, payload[tableBytes(len(f.shards)):]
+	f.data, f.slots = payload, payload[directoryBytes(len(f.shards)):]
 	var total uint64
 	for i := range f.shards {
 		entry := payload[entryBytes*i:]
@@ -59,7 +61,7 @@ func (f *core) shareSlots() {
 	}
 }
 
-func (f *core) writeTable() {
+func (f *core) writeDirectory() {
 	for i, s := range f.shards {
 		entry := f.data[entryBytes*i:]
 		le.PutUint32(entry, uint32(s.size()/s.segmentLen))

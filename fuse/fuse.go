@@ -26,7 +26,7 @@ type Filter struct {
 
 type core struct {
 	base   container.Base
-	data   []byte // the table of shards, and then the slots
+	data   []byte // the directory of shards, and then the slots
 	slots  []byte
 	shards []shard
 	width

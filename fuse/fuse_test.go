@@ -37,7 +37,8 @@ func TestEverySizeBuilds(t *testing.T) {
 			t.Fatalf("%d keys: one is absent, or %+v", n, s)
 		}
 		for attempt := uint64(0); ; attempt++ {
-			if attempts++; attempt*saltStep == f.shards[0].salt {
+			attempts++
+			if attempt*saltStep == f.shards[0].salt {
 				break
 			}
 		}
@@ -124,7 +125,8 @@ func TestBadTempDirIsAnError(t *testing.T) {
 	if f, err := b.Finish(); f != nil || !errors.Is(err, fs.ErrNotExist) || !errors.Is(early, fs.ErrNotExist) {
 		t.Errorf("got %v and %v", early, err)
 	}
-	if b.AddStringBatch(slices.Repeat([]string{"a"}, 100_000)); !testkit.Must(b.Finish()).ContainsString("a") {
+	b.AddStringBatch(slices.Repeat([]string{"a"}, 100_000))
+	if !testkit.Must(b.Finish()).ContainsString("a") {
 		t.Error("the builder cannot be used again, or a short list needs the disk")
 	}
 }

@@ -44,7 +44,8 @@ func (p *peeler) solve(f *core, s *shard, keys uint64, hashes replay) error {
 			continue
 		}
 		if order := p.peel(*s); uint64(len(order)) == keys {
-			if p.assign(*s, f.width, order); s.rate(f.width) <= f.base.Rate {
+			p.assign(*s, f.width, order)
+			if s.rate(f.width) <= f.base.Rate {
 				return nil
 			}
 			clear(s.slots)

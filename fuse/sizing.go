@@ -7,13 +7,16 @@ import (
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/tally"
 )
 
 const (
-	// shardKeys is the most keys of an average shard, until there are maxShards of them.
+	// shardKeys is the most keys of an average shard, until there are mostShardsBuilt of them.
 	// Smaller shards need more slots per key, and larger ones more memory to build.
 	shardKeys = 1 << 20
 	maxKeys   = 1 << 38
+	// mostShardsBuilt is within the format's limit, and gives each shard whole buckets.
+	mostShardsBuilt = min(maxShards, tally.BucketCount)
 )
 
 // widthFor returns the narrowest slots that deliver the rate.
@@ -37,7 +40,7 @@ func widthFor(keys uint64, rate float64) (width, error) {
 }
 
 func shardsFor(keys uint64) int {
-	return 1 << min(bits.Len64((max(keys, 1)-1)/shardKeys), bits.Len(maxShards-1))
+	return 1 << min(bits.Len64((max(keys, 1)-1)/shardKeys), bits.Len(mostShardsBuilt-1))
 }
 
 // shardFor sizes a shard by Graf and Lemire's formulas, in integers so that every machine agrees:
@@ -65,7 +68,7 @@ func BytesFor(keys uint64, rate float64) (uint64, error) {
 	}
 	shards := shardsFor(keys)
 	s := shardFor(keys / uint64(shards))
-	return tableBytes(shards) + uint64(shards)*s.size()<<w, nil
+	return directoryBytes(shards) + uint64(shards)*s.size()<<w, nil
 }
 
 // rate returns the chance that an absent key passes the shard. It is below

@@ -14,7 +14,7 @@ func (f *core) header() container.Header {
 }
 
 func describe(h *container.Header, base container.Base, _ *option.Values) (core, error) {
-	f := core{base, table{homes: h.Params[0], width: h.Params[1]}, h.Params[2]}
+	f := core{base, slotArray{homes: h.Params[0], width: h.Params[1]}, h.Params[2]}
 	if f.homes == 0 || f.homes%blockSlots != 0 || f.homes > maxHomes || f.width < 1 || f.width > maxWidth(f.homes) ||
 		f.count > base.Capacity || base.Capacity > f.homes {
 		return f, h.OutOfRange()
@@ -27,9 +27,10 @@ func (f *core) attach(payload []byte) error {
 	return nil
 }
 
-// fill checks the whole table: probes survive a damaged one, but adds and removals rely on its order.
+// fill checks the whole slot array: probes survive a damaged one, but adds and removals rely on its order.
 func (f *core) fill(r *container.Reader) (err error) {
-	if f.data, err = r.Payload(); err != nil {
+	f.data, err = r.Payload()
+	if err != nil {
 		return err
 	}
 	return f.check()
@@ -43,8 +44,8 @@ func (f *core) check() error {
 	return nil
 }
 
-// walk visits every fingerprint, in rising order. It stops, and returns false, if the table is not well formed.
-func (t *table) walk(visit func(fingerprint uint64)) bool {
+// walk visits every fingerprint, in rising order. It stops, and returns false, if the slot array is not well formed.
+func (t *slotArray) walk(visit func(fingerprint uint64)) bool {
 	var (
 		slot, previous uint64
 		unmatched      int64 // run ends, less runs

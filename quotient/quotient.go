@@ -30,7 +30,7 @@ type Filter struct {
 
 type core struct {
 	base container.Base
-	table
+	slotArray
 	count uint64
 }
 
@@ -61,7 +61,7 @@ func (f *core) contains(hash uint64) bool {
 }
 
 // find returns the last slot that holds a fingerprint.
-func (t *table) find(home, remainder uint64) (slot uint64, found bool) {
+func (t *slotArray) find(home, remainder uint64) (slot uint64, found bool) {
 	if !t.bit(atOccupied, home) {
 		return 0, false
 	}
@@ -78,7 +78,9 @@ func (t *table) find(home, remainder uint64) (slot uint64, found bool) {
 }
 
 // startsRun reports whether a slot in the run of home is its first.
-func (t *table) startsRun(slot, home uint64) bool { return slot == home || t.bit(atRunEnds, slot-1) }
+func (t *slotArray) startsRun(slot, home uint64) bool {
+	return slot == home || t.bit(atRunEnds, slot-1)
+}
 
 func (f *Filter) tryTestAndAdd(hash uint64) (bool, error) {
 	seen := f.contains(hash)
@@ -97,7 +99,7 @@ func (f *Filter) tryAdd(hash uint64) error {
 }
 
 // insert changes nothing, and returns false, if the runs would spill too far.
-func (t *table) insert(home, remainder uint64) bool {
+func (t *slotArray) insert(home, remainder uint64) bool {
 	end := max(t.end(home), home)
 	free, ok := t.firstFree(end)
 	if !ok || !t.canSpill(home, free) {
@@ -119,7 +121,7 @@ func (t *table) insert(home, remainder uint64) bool {
 }
 
 // firstFree returns the first empty slot at or after slot.
-func (t *table) firstFree(slot uint64) (free uint64, ok bool) {
+func (t *slotArray) firstFree(slot uint64) (free uint64, ok bool) {
 	for slot < t.slots() {
 		end := t.end(slot)
 		if end <= slot {

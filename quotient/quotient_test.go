@@ -13,7 +13,7 @@ import (
 	"github.com/blocked/blocked/internal/testkit"
 )
 
-// holdsExactly compares the table with the fingerprints of the hashes.
+// holdsExactly compares the slot array with the fingerprints of the hashes.
 func holdsExactly(f *Filter, hashes []uint64) bool {
 	var want, got []uint64
 	for _, hash := range hashes {
@@ -52,7 +52,7 @@ func TestDoublingsUnionsAndRemovals(t *testing.T) {
 				held[i] = slices.Concat(held[i], held[other])
 			}
 			if err := f.UnmarshalBinary(testkit.Must(f.MarshalBinary())); err != nil || !holdsExactly(f, held[i]) {
-				t.Fatalf("seed %d, step %d: the table differs from its keys: %v", seed, step, err)
+				t.Fatalf("seed %d, step %d: the slot array differs from its keys: %v", seed, step, err)
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func TestVerifyChecksTheRuns(t *testing.T) {
 	testkit.Must(f.TryAddHashBatch(testkit.Hashes(1, 100)))
 	clear(f.word(atRunEnds))
 	if err := testkit.Must(View(testkit.Must(f.MarshalBinary()))).Verify(); !errors.Is(err, blocked.ErrCorrupt) {
-		t.Errorf("a broken table with a valid checksum: %v", err)
+		t.Errorf("a broken slot array with a valid checksum: %v", err)
 	}
 }
 

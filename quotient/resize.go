@@ -15,14 +15,14 @@ type Change struct {
 }
 
 // Double doubles the capacity, and keeps every key. One bit of each remainder moves to its quotient, so the rate is
-// as before for now, and doubles as the new room fills. It needs memory for both tables. After an error f is unchanged.
+// as before for now, and doubles as the new room fills. It needs memory for both slot arrays. After an error f is unchanged.
 func (f *Filter) Double() (Change, error) {
 	f.base.Live()
 	return f.rebuild(2*f.homes, max(1, 2*f.base.Capacity), &f.core)
 }
 
 // Union adds every key of g to f, each as often as g has it. f takes the larger of the two capacities, and doubles if the
-// keys need more. The two rates add up. It needs memory for a new table. After an error f is unchanged.
+// keys need more. The two rates add up. It needs memory for a new slot array. After an error f is unchanged.
 //
 // The filters must hash alike, and have been made with the same capacity and rate. Either may have been doubled since.
 func (f *Filter) Union(g *Filter) (Change, error) {
@@ -47,7 +47,7 @@ func (f *Filter) Union(g *Filter) (Change, error) {
 	return f.rebuild(homes, capacity, &f.core, &g.core)
 }
 
-// rebuild gives f a new table, with the fingerprints of the sources.
+// rebuild gives f a new slot array, with the fingerprints of the sources.
 func (f *Filter) rebuild(homes, capacity uint64, sources ...*core) (change Change, err error) {
 	universe := f.universe()
 	switch {
@@ -56,9 +56,10 @@ func (f *Filter) rebuild(homes, capacity uint64, sources ...*core) (change Chang
 	case universe < 2*homes:
 		return change, fmt.Errorf("%w: the remainders have no bit left to give; build a new filter from the keys", blocked.ErrFull)
 	}
-	next := core{base: f.base, table: table{homes: homes, width: uint64(bits.TrailingZeros64(universe / homes))}}
+	next := core{base: f.base, slotArray: slotArray{homes: homes, width: uint64(bits.TrailingZeros64(universe / homes))}}
 	next.base.Capacity, next.base.Rate = capacity, max(f.base.Rate, next.rateAt(capacity))
-	if next.data, err = mem.Alloc(next.bytes()); err != nil {
+	next.data, err = mem.Alloc(next.bytes())
+	if err != nil {
 		return change, err
 	}
 	fits := true

@@ -1,7 +1,7 @@
 package quotient
 
 // shiftUp moves the slots from first to last−1 up by one. The caller must then fill first.
-func (t *table) shiftUp(first, last uint64) {
+func (t *slotArray) shiftUp(first, last uint64) {
 	for last > first {
 		low := max(first, last&^(blockSlots-1))
 		block, from, to := t.data[t.blockAt(low):], low%blockSlots, last%blockSlots+1
@@ -16,13 +16,14 @@ func (t *table) shiftUp(first, last uint64) {
 }
 
 // shiftDown moves the slots from first+1 to last down by one, and empties last.
-func (t *table) shiftDown(first, last uint64) {
+func (t *slotArray) shiftDown(first, last uint64) {
 	for first < last {
 		high := min(last, first|(blockSlots-1))
 		block, from, to := t.data[t.blockAt(first):], first%blockSlots, high%blockSlots+1
 		moveBitsDown(block[atRunEnds:], from, to, 1)
 		moveBitsDown(block[atRemainders:], from*t.width, to*t.width, t.width)
-		if first = high + 1; high < last {
+		first = high + 1
+		if high < last {
 			t.copySlot(high, first)
 		}
 	}
@@ -30,7 +31,7 @@ func (t *table) shiftDown(first, last uint64) {
 	t.setBit(atRunEnds, last, false)
 }
 
-func (t *table) copySlot(to, from uint64) {
+func (t *slotArray) copySlot(to, from uint64) {
 	t.setRemainder(to, t.remainder(from))
 	t.setBit(atRunEnds, to, t.bit(atRunEnds, from))
 }

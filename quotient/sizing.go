@@ -30,7 +30,7 @@ func New(capacity uint64, rate float64, opts ...blocked.Option) (*Filter, error)
 	if err == nil {
 		t.data, err = mem.Alloc(t.bytes())
 	}
-	return loaded(core{base: base, table: t}, err)
+	return loaded(core{base: base, slotArray: t}, err)
 }
 
 // BytesFor returns the memory that [New] would take, without allocating it.
@@ -42,8 +42,8 @@ func BytesFor(capacity uint64, rate float64) (uint64, error) {
 	return t.bytes(), nil
 }
 
-// plan returns the smallest table with the rate. A lower load can cost less than one more bit in every slot.
-func plan(capacity uint64, rate float64) (best table, err error) {
+// plan returns the smallest slot array with the rate. A lower load can cost less than one more bit in every slot.
+func plan(capacity uint64, rate float64) (best slotArray, err error) {
 	if err := container.CheckRate(rate); err != nil {
 		return best, err
 	}
@@ -56,7 +56,7 @@ func plan(capacity uint64, rate float64) (best table, err error) {
 		if blocks > maxHomes/blockSlots {
 			continue
 		}
-		t := table{homes: uint64(blocks) * blockSlots, width: width}
+		t := slotArray{homes: uint64(blocks) * blockSlots, width: width}
 		if width <= maxWidth(t.homes) && (best.homes == 0 || t.bytes() < best.bytes()) {
 			best = t
 		}
@@ -69,7 +69,7 @@ func plan(capacity uint64, rate float64) (best table, err error) {
 }
 
 // rateAt bounds the chance that an absent key has the fingerprint of one of so many others.
-func (t *table) rateAt(keys uint64) float64 { return float64(keys) / float64(t.universe()) }
+func (t *slotArray) rateAt(keys uint64) float64 { return float64(keys) / float64(t.universe()) }
 
 // Stats reports the filter's state. Fill is the share of slots taken, and Count is exact, with
 // every copy of a key. FingerprintBits is what a slot stores of a fingerprint.

@@ -36,7 +36,8 @@ func load[F Filter](path string, open func(string, ...blocked.Option) (F, error)
 	if !config.Map {
 		opts = append(opts, blocked.WithPrivateCopy())
 	}
-	if g.filter, err = open(path, opts...); err != nil {
+	g.filter, err = open(path, opts...)
+	if err != nil {
 		return nil, err
 	}
 	if err := verify(g.filter); err != nil {

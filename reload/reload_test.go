@@ -127,7 +127,8 @@ func underLoad(t *testing.T, check func() bool, work func()) {
 		go func() {
 			defer probers.Done()
 			for last := false; !last; runtime.Gosched() {
-				if last = stop.Load(); !check() {
+				last = stop.Load()
+				if !check() {
 					t.Error("a probe gave a wrong answer")
 					return
 				}
@@ -212,7 +213,8 @@ func TestBadFileKeepsTheOldFilter(t *testing.T) {
 				var reports atomic.Int32
 				config.Poll, config.Options = time.Millisecond, []blocked.Option{secret}
 				config.OnError = func(err error) {
-					if reports.Add(1); !errors.Is(err, bad.want) {
+					reports.Add(1)
+					if !errors.Is(err, bad.want) {
 						t.Errorf("reported %v, want %v", err, bad.want)
 					}
 				}

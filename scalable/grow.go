@@ -48,7 +48,7 @@ func room(p blocked.Plan) uint64 { return p.Capacity - uint64(float64(p.Capacity
 // planStage returns a stage with room for that many keys.
 func planStage(keys uint64, unspent float64) (blocked.Plan, error) {
 	rate := unspent * share
-	plan, err := compose.Plan(uint64(min(math.Ceil(float64(keys)/(1-rate)), 1<<62)), rate)
+	plan, err := blocked.PlanForRate(uint64(min(math.Ceil(float64(keys)/(1-rate)), 1<<62)), rate, blocked.WithAutoBlocksPerKey())
 	if errors.Is(err, blocked.ErrInvalid) { // its advice is for the stage's rate, which the caller never chose
 		err = fmt.Errorf("%w: 64-bit hashes cannot keep so low a rate for %d more keys; choose a higher one", blocked.ErrInvalid, keys)
 	}

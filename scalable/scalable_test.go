@@ -40,11 +40,13 @@ func TestRandomOperationsLoseNoKey(t *testing.T) {
 				t.Fatalf("seed %d: a batch differs from a loop: %d, %v", seed, n, err)
 			}
 			saved := testkit.Must(adder.MarshalBinary())
-			if added = append(added, batch...); f.UnmarshalBinary(saved) != nil || !holds(&f.core, added) || !bytes.Equal(saved, testkit.Must(twin.MarshalBinary())) {
+			added = append(added, batch...)
+			if f.UnmarshalBinary(saved) != nil || !holds(&f.core, added) || !bytes.Equal(saved, testkit.Must(twin.MarshalBinary())) {
 				t.Fatalf("seed %d: a key is absent, or the bytes differ", seed)
 			}
 		}
-		if f.Clear(); f.Stats().Parts != 1 || f.Stats().Fill != 0 || testkit.Must(f.TryAddHashBatch(added)) != len(added) || !holds(&f.core, added) {
+		f.Clear()
+		if f.Stats().Parts != 1 || f.Stats().Fill != 0 || testkit.Must(f.TryAddHashBatch(added)) != len(added) || !holds(&f.core, added) {
 			t.Fatalf("seed %d: after Clear: %+v", seed, f.Stats())
 		}
 	}
@@ -57,7 +59,8 @@ func TestRateAfterGrowingTenThousandFold(t *testing.T) {
 		testkit.Must(f.TryAddHashBatch(keys))
 		testkit.CheckRate(t, uint64(f.ContainsHashBatch(absent, make([]bool, len(absent)))), uint64(len(absent)), rate)
 		room := f.series().room.Load()
-		if testkit.Must(f.TryAddHashBatch(keys)); !holds(&f.core, keys) || f.series().room.Load() != room {
+		testkit.Must(f.TryAddHashBatch(keys))
+		if !holds(&f.core, keys) || f.series().room.Load() != room {
 			t.Error("a key is absent, or duplicates used room")
 		}
 	}

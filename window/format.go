@@ -1,6 +1,7 @@
 package window
 
 import (
+	"fmt"
 	"io"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/blocked/blocked/internal/option"
 )
 
-var codec = container.Codec[core]{Kind: container.Window, Options: option.Clock, Describe: describe, Fill: (*core).fill}
+var codec = container.Codec[core]{Kind: container.Window, Options: option.Clock, Describe: describeWhole, Fill: (*core).fill}
 
 // clockOption keeps the receiver's clock in ReadFrom.
 func (f *core) clockOption() blocked.Option {
@@ -44,6 +45,14 @@ func (f *core) WriteTo(w io.Writer) (n int64, err error) {
 		n, err = container.WriteFunc(w, f.headerOf(t), func(w io.Writer) error { return compose.Write(w, t.generations) })
 	})
 	return n, err
+}
+
+// describeWhole refuses one part of several, which would report the others' keys absent.
+func describeWhole(h *container.Header, base container.Base, v *option.Values) (core, error) {
+	if parts, ok := h.Metadata[container.MetaParts]; ok && parts != "1" {
+		return core{}, fmt.Errorf("%w: this is a growing window in %.9s parts; load it with ReadGrowing or package anyfilter", blocked.ErrKind, parts)
+	}
+	return describe(h, base, v)
 }
 
 func describe(h *container.Header, base container.Base, v *option.Values) (core, error) {

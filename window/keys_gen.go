@@ -126,3 +126,126 @@ func (f *core) TestAndAddUint64Batch(keys []uint64, found []bool) int {
 func (f *core) TestAndAddHashBatch(hashes []uint64, found []bool) int {
 	return f.testAndAddKeys(&keyhash.Keys{Hashes: hashes}, found)
 }
+
+// Contains reports whether the key may be in the filter. False means that it is not.
+func (f *Growing) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
+
+// ContainsString is Contains for a string, which is the same key as its bytes.
+func (f *Growing) ContainsString(key string) bool {
+	// The fewer instructions a probe takes, the more cache misses the CPU overlaps.
+	h := f.base.Live()
+	if h.Plain() && keyhash.IsShort(key) {
+		first, last := keyhash.Ends(key)
+		return f.contains(keyhash.Short(first, last, len(key), h.Seed))
+	}
+	return f.contains(h.String(key))
+}
+
+// ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+func (f *Growing) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
+
+// ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
+func (f *Growing) ContainsHash(hash uint64) bool {
+	f.base.Live()
+	return f.contains(hash)
+}
+
+// ContainsBatch sets found[i] to Contains(keys[i]), and returns how many are true.
+// It is faster than a loop. It panics if found is shorter than keys.
+func (f *Growing) ContainsBatch(keys [][]byte, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Bytes: keys}, found)
+}
+
+// ContainsStringBatch is ContainsBatch for strings.
+func (f *Growing) ContainsStringBatch(keys []string, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Strings: keys}, found)
+}
+
+// ContainsUint64Batch is ContainsBatch for integers.
+func (f *Growing) ContainsUint64Batch(keys []uint64, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Uint64s: keys}, found)
+}
+
+// ContainsHashBatch is ContainsBatch for ready hashes.
+func (f *Growing) ContainsHashBatch(hashes []uint64, found []bool) int {
+	return f.containsKeys(&keyhash.Keys{Hashes: hashes}, found)
+}
+
+// TryAdd adds a key. If there is no room, the error matches [blocked.ErrFull]
+// or [blocked.ErrTooLarge], and the filter is unchanged.
+func (f *Growing) TryAdd(key []byte) error { return f.tryAdd(f.base.Live().Bytes(key)) }
+
+// TryAddString is TryAdd for a string, which is the same key as its bytes.
+func (f *Growing) TryAddString(key string) error { return f.tryAdd(f.base.Live().String(key)) }
+
+// TryAddUint64 is TryAdd for an integer, which is the same key as its 8 little-endian bytes.
+func (f *Growing) TryAddUint64(key uint64) error { return f.tryAdd(f.base.Live().Uint64(key)) }
+
+// TryAddHash is TryAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
+func (f *Growing) TryAddHash(hash uint64) error {
+	f.base.Live()
+	return f.tryAdd(hash)
+}
+
+// TryAddBatch adds the keys in order, up to the first error, and returns how many went in.
+// It is faster than a loop.
+func (f *Growing) TryAddBatch(keys [][]byte) (int, error) {
+	return f.tryAddKeys(&keyhash.Keys{Bytes: keys})
+}
+
+// TryAddStringBatch is TryAddBatch for strings.
+func (f *Growing) TryAddStringBatch(keys []string) (int, error) {
+	return f.tryAddKeys(&keyhash.Keys{Strings: keys})
+}
+
+// TryAddUint64Batch is TryAddBatch for integers.
+func (f *Growing) TryAddUint64Batch(keys []uint64) (int, error) {
+	return f.tryAddKeys(&keyhash.Keys{Uint64s: keys})
+}
+
+// TryAddHashBatch is TryAddBatch for ready hashes.
+func (f *Growing) TryAddHashBatch(hashes []uint64) (int, error) {
+	return f.tryAddKeys(&keyhash.Keys{Hashes: hashes})
+}
+
+// TryTestAndAdd is TryAdd, and also reports whether the key was (probably) there before.
+func (f *Growing) TryTestAndAdd(key []byte) (bool, error) {
+	return f.tryTestAndAdd(f.base.Live().Bytes(key))
+}
+
+// TryTestAndAddString is TryTestAndAdd for a string, which is the same key as its bytes.
+func (f *Growing) TryTestAndAddString(key string) (bool, error) {
+	return f.tryTestAndAdd(f.base.Live().String(key))
+}
+
+// TryTestAndAddUint64 is TryTestAndAdd for an integer, which is the same key as its 8 little-endian bytes.
+func (f *Growing) TryTestAndAddUint64(key uint64) (bool, error) {
+	return f.tryTestAndAdd(f.base.Live().Uint64(key))
+}
+
+// TryTestAndAddHash is TryTestAndAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
+func (f *Growing) TryTestAndAddHash(hash uint64) (bool, error) {
+	f.base.Live()
+	return f.tryTestAndAdd(hash)
+}
+
+// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that went in.
+// It is faster than a loop. It panics if found is shorter than keys.
+func (f *Growing) TryTestAndAddBatch(keys [][]byte, found []bool) (int, error) {
+	return f.tryTestAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
+}
+
+// TryTestAndAddStringBatch is TryTestAndAddBatch for strings.
+func (f *Growing) TryTestAndAddStringBatch(keys []string, found []bool) (int, error) {
+	return f.tryTestAndAddKeys(&keyhash.Keys{Strings: keys}, found)
+}
+
+// TryTestAndAddUint64Batch is TryTestAndAddBatch for integers.
+func (f *Growing) TryTestAndAddUint64Batch(keys []uint64, found []bool) (int, error) {
+	return f.tryTestAndAddKeys(&keyhash.Keys{Uint64s: keys}, found)
+}
+
+// TryTestAndAddHashBatch is TryTestAndAddBatch for ready hashes.
+func (f *Growing) TryTestAndAddHashBatch(hashes []uint64, found []bool) (int, error) {
+	return f.tryTestAndAddKeys(&keyhash.Keys{Hashes: hashes}, found)
+}

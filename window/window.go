@@ -4,6 +4,8 @@
 // the oldest is emptied and becomes the newest. So a key is never forgotten within the period after its last add,
 // and is gone one span later at most. The calls themselves turn the generations; there is no goroutine.
 //
+// A [Filter] has a fixed capacity, and a [Growing] one needs none.
+//
 // If the clock steps back, time stands still until it catches up: keys then stay longer, never shorter.
 // The default clock is monotonic while the program runs, and the wall clock measures the time between a save and a load.
 package window
@@ -60,18 +62,33 @@ func New(capacity uint64, rate float64, period time.Duration, opts ...blocked.Op
 	if v.Has(option.Generations) {
 		n = v.Generations
 	}
-	switch {
-	case n < 2 || n > maxGenerations:
+	if n < 2 || n > maxGenerations {
 		return nil, fmt.Errorf("%w: there must be 2 to %d generations; got %d", blocked.ErrInvalid, maxGenerations, n)
-	case period <= 0 || period > maxPeriod:
-		return nil, fmt.Errorf("%w: the period must be above 0 and at most 100 years; got %v", blocked.ErrInvalid, period)
 	}
-	w, err := newWheel(period, n, &v)
+	if err := checkPeriod(period); err != nil {
+		return nil, err
+	}
+	return create(base, period, n, &v)
+}
+
+// planGeneration allows for a burst, or keys that are renewed: they can put a whole period's keys into every generation.
+func planGeneration(capacity uint64, rate float64, generations int) (blocked.Plan, error) {
+	return blocked.PlanForRate(capacity, rate/float64(generations), blocked.WithAutoBlocksPerKey())
+}
+
+func checkPeriod(period time.Duration) error {
+	if period <= 0 || period > maxPeriod {
+		return fmt.Errorf("%w: the period must be above 0 and at most 100 years; got %v", blocked.ErrInvalid, period)
+	}
+	return nil
+}
+
+func create(base container.Base, period time.Duration, n int, v *option.Values) (*Filter, error) {
+	w, err := newWheel(period, n, v)
 	if err != nil {
 		return nil, err
 	}
-	// A burst, or keys that are renewed, can put a whole period's keys into every generation.
-	plan, err := compose.Plan(capacity, rate/float64(n))
+	plan, err := planGeneration(base.Capacity, base.Rate, n)
 	if err == nil {
 		err = mem.Check(uint64(n) * plan.Bytes())
 	}

@@ -90,7 +90,8 @@ func TestRateOverOneHundredTurns(t *testing.T) {
 	before := f.Stats().OverCapacity
 	f.AddHashBatch(testkit.Hashes(999, capacity/2))
 	during := f.Stats().OverCapacity
-	if c.Add(int64(3 * time.Second)); before || !during || f.Stats().OverCapacity {
+	c.Add(int64(3 * time.Second))
+	if before || !during || f.Stats().OverCapacity {
 		t.Errorf("over capacity before a burst: %v; in it: %v; after it: %+v", before, during, f.Stats())
 	}
 }
@@ -99,7 +100,8 @@ func TestCenturiesOfIdleness(t *testing.T) {
 	var now time.Time
 	f := testkit.Must(New(100, 1e-6, time.Nanosecond, WithClock(func() time.Time { return now })))
 	for range 3 {
-		if now = now.AddDate(1000, 0, 0); f.TestAndAddString("a") || !f.ContainsString("a") {
+		now = now.AddDate(1000, 0, 0)
+		if f.TestAndAddString("a") || !f.ContainsString("a") {
 			t.Fatalf("in the year %d", now.Year())
 		}
 	}

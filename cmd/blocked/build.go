@@ -85,13 +85,16 @@ func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob,
 	if err := checkBlocksPerKey(cmd, b.blocksPerKey); err != nil {
 		return nil, err
 	}
-	if job.newMaker, err = job.chooseKind(); err != nil {
+	job.newMaker, err = job.chooseKind()
+	if err != nil {
 		return nil, err
 	}
-	if job.listOptions, err = b.lists.parse(); err != nil {
+	job.listOptions, err = b.lists.parse()
+	if err != nil {
 		return nil, err
 	}
-	if job.pairs, err = parseMetadata(b.metadata); err != nil {
+	job.pairs, err = parseMetadata(b.metadata)
+	if err != nil {
 		return nil, err
 	}
 	secret, err := b.secret.option()
@@ -99,7 +102,8 @@ func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob,
 		return nil, err
 	}
 	job.options = []blocked.Option{secret, blocked.WithSeed(b.seed)}
-	if job.inputs, err = newInputs(paths, cmd.InOrStdin()); err != nil {
+	job.inputs, err = newInputs(paths, cmd.InOrStdin())
+	if err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(job.inputs.refuseAsOutput(b.output), b.secret.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {

@@ -43,14 +43,16 @@ func (j *buildJob) build(ctx context.Context) (err error) {
 		j.hasher.Fill(*hashes, &keyhash.Keys{Bytes: batch.Keys}, 0)
 	}
 	keep := func(_ *keylist.Batch, hashes *[]uint64) error { return j.maker.add(*hashes) }
-	if j.summary, err = keylist.Scan(ctx, j.inputs.sources, j.listOptions, hash, keep); err != nil {
+	j.summary, err = keylist.Scan(ctx, j.inputs.sources, j.listOptions, hash, keep)
+	if err != nil {
 		return err
 	}
 	if j.summary.Keys == 0 {
 		return errors.New("the input has no keys; skipped: " + cmp.Or(describeSkips(j.summary.Skipped, true), "nothing"))
 	}
 	j.progress.show(func() string { return "filling" })
-	if j.made, err = j.maker.finish(ctx); err != nil {
+	j.made, err = j.maker.finish(ctx)
+	if err != nil {
 		return err
 	}
 	keyFormat{Format: j.summary.Format.Keys(), digestLen: j.summary.DigestLen}.record(j.pairs)
@@ -60,7 +62,8 @@ func (j *buildJob) build(ctx context.Context) (err error) {
 // start is called once the format is known, since the hashing depends on it.
 func (j *buildJob) start(format keylist.Format) error {
 	// Digests are read in either case already, and folding their bytes would merge different ones.
-	if j.foldsCase = format == keylist.Domains || j.ignoreCase && format != keylist.Hashes; j.foldsCase {
+	j.foldsCase = format == keylist.Domains || j.ignoreCase && format != keylist.Hashes
+	if j.foldsCase {
 		j.options = append(j.options, blocked.WithIgnoreCase())
 	}
 	values, err := option.Parse(j.options, option.Hashing)

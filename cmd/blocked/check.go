@@ -71,7 +71,8 @@ func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
 
 	selected := 0
 	summary, err := keylist.Scan(cmd.Context(), sources, options, m.match, func(_ *keylist.Batch, r *matchResult) (err error) {
-		if selected += r.selected; r.err != nil {
+		selected += r.selected
+		if r.err != nil {
 			return r.err
 		}
 		if len(r.text) > 0 {

@@ -44,7 +44,8 @@ func peekFilter(path string) (header container.Header, format keyFormat, err err
 		return header, format, err
 	}
 	defer file.Close()
-	if header, err = container.Peek(file); err == nil {
+	header, err = container.Peek(file)
+	if err == nil {
 		format, err = keyFormatOf(header.Metadata)
 	}
 	if err != nil {
@@ -56,10 +57,12 @@ func peekFilter(path string) (header container.Header, format keyFormat, err err
 // openFilter maps the filter at path, or reads it if its kind cannot be mapped.
 func openFilter(path string, opts ...blocked.Option) (f *savedFilter, err error) {
 	f = &savedFilter{path: path}
-	if f.header, f.format, err = peekFilter(path); err != nil {
+	f.header, f.format, err = peekFilter(path)
+	if err != nil {
 		return nil, err
 	}
-	switch opts = append(opts, f.guard.Option()); f.header.Kind {
+	opts = append(opts, f.guard.Option())
+	switch f.header.Kind {
 	case container.Scalable:
 		f.prober, err = scalable.ReadFile(path, opts...)
 	case container.Window:

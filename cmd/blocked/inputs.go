@@ -47,7 +47,8 @@ func completeWith(cmd *cobra.Command, flag string, values ...string) {
 func (l *listFlags) parse() (o keylist.Options, err error) {
 	o = l.options
 	if l.format != "" {
-		if o.Format, err = keylist.ParseFormat(l.format); err != nil {
+		o.Format, err = keylist.ParseFormat(l.format)
+		if err != nil {
 			return o, err
 		}
 	}

@@ -51,7 +51,8 @@ func keyFormatOf(metadata map[string]string) (keyFormat, error) {
 	}
 	k := keyFormat{Format: format, recorded: true}
 	if text, ok := metadata[metaDigestLen]; ok {
-		if k.digestLen, err = strconv.Atoi(text); err != nil || k.digestLen < 1 || k.digestLen > 64 {
+		k.digestLen, err = strconv.Atoi(text)
+		if err != nil || k.digestLen < 1 || k.digestLen > 64 {
 			return keyFormat{}, fmt.Errorf("the filter gives the length of its digests as %q", text)
 		}
 	}

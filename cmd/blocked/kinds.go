@@ -156,7 +156,8 @@ func (m *onceMaker[F]) finish(ctx context.Context) (made, error) {
 	}
 	j, capacity := m.job, keys
 	if j.sized {
-		if capacity = uint64(j.capacity); keys > capacity {
+		capacity = uint64(j.capacity)
+		if keys > capacity {
 			return made{}, j.overCapacity(fmt.Sprint(keys))
 		}
 	}

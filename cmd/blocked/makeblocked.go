@@ -23,7 +23,8 @@ type blockedMaker struct {
 
 func newBlockedMaker(j *buildJob) (maker, error) {
 	m := &blockedMaker{job: j}
-	if m.spool.Dir = j.tempDir; j.sized {
+	m.spool.Dir = j.tempDir
+	if j.sized {
 		return m, m.allocate(uint64(j.capacity))
 	}
 	return m, nil
@@ -40,7 +41,8 @@ func (m *blockedMaker) allocate(capacity uint64) error {
 }
 
 func (m *blockedMaker) add(hashes []uint64) error {
-	switch m.counter.Add(hashes); {
+	m.counter.Add(hashes)
+	switch {
 	case !m.job.sized:
 		return m.spool.Add(hashes)
 	case m.counter.Exact() && m.counter.Distinct() > uint64(m.job.capacity):
@@ -48,7 +50,8 @@ func (m *blockedMaker) add(hashes []uint64) error {
 	case runtime.GOMAXPROCS(0) <= 4: // one core keeps up with a few that parse; more need help
 		m.filter.AddHashBatch(hashes)
 	default:
-		if m.pending = append(m.pending, hashes...); len(m.pending) >= tally.SpoolChunk {
+		m.pending = append(m.pending, hashes...)
+		if len(m.pending) >= tally.SpoolChunk {
 			m.filter.AddHashBatchParallel(m.pending)
 			m.pending = m.pending[:0]
 		}
@@ -59,7 +62,8 @@ func (m *blockedMaker) add(hashes []uint64) error {
 func (m *blockedMaker) finish(ctx context.Context) (_ made, err error) {
 	if m.job.sized {
 		m.filter.AddHashBatchParallel(m.pending)
-		if m.stats = m.filter.Stats(); m.overfull() {
+		m.stats = m.filter.Stats()
+		if m.overfull() {
 			err = m.job.overCapacity(fmt.Sprint("about ", m.stats.Count))
 		}
 	} else if err = m.fillFromSpool(ctx, m.counter.AtMost()); err == nil && m.overfull() {

@@ -65,7 +65,8 @@ func (m *matcher) match(batch *keylist.Batch, r *matchResult) {
 	case m.parents:
 		keys = r.withParents(keys)
 	}
-	if r.err = m.probe(keys, r); r.err != nil {
+	r.err = m.probe(keys, r)
+	if r.err != nil {
 		return
 	}
 	printing, start := !m.count && !m.quiet, 0
@@ -89,7 +90,8 @@ func (m *matcher) match(batch *keylist.Batch, r *matchResult) {
 
 // appendLine appends a line as it came, and ends it if the input did not.
 func appendLine(out, line []byte) []byte {
-	if out = append(out, line...); !bytes.HasSuffix(line, []byte("\n")) && !bytes.HasSuffix(line, []byte("\r")) {
+	out = append(out, line...)
+	if !bytes.HasSuffix(line, []byte("\n")) && !bytes.HasSuffix(line, []byte("\r")) {
 		out = append(out, '\n')
 	}
 	return out

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
-	"github.com/blocked/blocked/internal/compose"
 )
 
 // choosePlan sizes a filter. With blocksPerKey 0, it takes more blocks only where they save over 10% of the space.
@@ -18,7 +17,7 @@ func choosePlan(capacity uint64, rate float64, blocksPerKey int) (blocked.Plan, 
 	if blocksPerKey != 0 {
 		return blocked.PlanForRate(capacity, rate, blocked.WithBlocksPerKey(blocksPerKey))
 	}
-	return compose.Plan(capacity, rate)
+	return blocked.PlanForRate(capacity, rate, blocked.WithAutoBlocksPerKey())
 }
 
 func whyMoreBlocks(plan blocked.Plan) string {

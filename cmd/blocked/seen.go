@@ -109,7 +109,8 @@ func (d *dedupFlags) loadSeen(cmd *cobra.Command, h *container.Header, hashing [
 	if err != nil {
 		return nil, err
 	}
-	if w.maxBytes = uint64(d.maxMemory); d.window > 0 && time.Duration(d.window) != w.period {
+	w.maxBytes = uint64(d.maxMemory)
+	if d.window > 0 && time.Duration(d.window) != w.period {
 		return nil, refuse(fmt.Sprint("was made with --window ", w.period))
 	}
 	return w, nil

@@ -59,7 +59,8 @@ func largestDivisor(f *blocked.Mapped) uint64 {
 	blocks, best := plan.Blocks, uint64(1)
 	for d := uint64(1); d*d <= blocks; d++ {
 		for _, divisor := range []uint64{d, blocks / d} {
-			if plan.Blocks = blocks / divisor; blocks%d == 0 && divisor > best && plan.RateAt(count) <= plan.TargetRate {
+			plan.Blocks = blocks / divisor
+			if blocks%d == 0 && divisor > best && plan.RateAt(count) <= plan.TargetRate {
 				best = divisor
 			}
 		}

@@ -51,7 +51,8 @@ type countValue uint64
 func (c *countValue) Set(text string) error {
 	if parts := countPattern.FindStringSubmatch(strings.ReplaceAll(text, "_", "")); parts != nil {
 		exact, _ := new(big.Rat).SetString(parts[1])
-		if exact.Mul(exact, big.NewRat(countUnits[parts[2]], 1)); exact.IsInt() && exact.Num().IsUint64() {
+		exact.Mul(exact, big.NewRat(countUnits[parts[2]], 1))
+		if exact.IsInt() && exact.Num().IsUint64() {
 			*c = countValue(exact.Num().Uint64())
 			return nil
 		}

@@ -48,7 +48,8 @@ func (v *verifyFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	var r verifyReport
 	err := v.verify(args[0], &r)
-	if r.OK = err == nil; v.json {
+	r.OK = err == nil
+	if v.json {
 		if err != nil {
 			r.Error = err.Error()
 		}
@@ -84,7 +85,8 @@ func (v *verifyFlags) verify(path string, r *verifyReport) error {
 	if err := f.read(func() { m = blocked.Canary(f, probes) }); err != nil {
 		return err
 	}
-	if r.Canary = &m; m.Low > r.TargetRate {
+	r.Canary = &m
+	if m.Low > r.TargetRate {
 		return fmt.Errorf("%s: the measured rate, %.3g (%.3g to %.3g), is above the target of %g", path, m.Rate, m.Low, m.High, r.TargetRate)
 	}
 	return nil

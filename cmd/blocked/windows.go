@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/blocked/blocked"
-	"github.com/blocked/blocked/internal/compose"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/window"
@@ -86,7 +85,8 @@ func (w *windows) record(hashes []uint64) error {
 		w.dropEmpty()
 		s := w.newest().Stats()
 		// The margin covers the error of Count.
-		if w.room = int64(s.Capacity)*98/100 - int64(s.Count); w.room < max(n, int64(s.Capacity/4)) {
+		w.room = int64(s.Capacity)*98/100 - int64(s.Count)
+		if w.room < max(n, int64(s.Capacity/4)) {
 			if err := w.grow(max(4*s.Capacity, firstCapacity, 2*uint64(n)), s.TargetRate/2); err != nil {
 				return err
 			}
@@ -103,7 +103,7 @@ func (w *windows) dropEmpty() {
 }
 
 func (w *windows) grow(capacity uint64, rate float64) error {
-	plan, err := compose.Plan(capacity, rate/generations)
+	plan, err := blocked.PlanForRate(capacity, rate/generations, blocked.WithAutoBlocksPerKey())
 	if err != nil {
 		return fmt.Errorf("%w: 64-bit hashes cannot keep --fp-rate %g with room for %d lines", blocked.ErrFull, w.rate, capacity)
 	}

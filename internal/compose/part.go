@@ -1,3 +1,4 @@
+// Package compose serves the kinds that are a series of the root package's filters.
 package compose
 
 import (

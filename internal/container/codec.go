@@ -34,7 +34,8 @@ func (k *Codec[C]) load(opts []option.Option, read func(Decode) error) (c C, err
 		return c, err
 	}
 	err = read(func(r *Reader) (err error) {
-		if c, err = k.describe(&r.Header, &v); err != nil {
+		c, err = k.describe(&r.Header, &v)
+		if err != nil {
 			return err
 		}
 		if k.Fill != nil {
@@ -84,7 +85,8 @@ func (k *Codec[C]) attach(opts []option.Option, open func(*option.Values, Attach
 		return c, image, err
 	}
 	image, err = open(&v, func(h *Header, payload []byte) (err error) {
-		if c, err = k.describe(h, &v); err != nil {
+		c, err = k.describe(h, &v)
+		if err != nil {
 			return err
 		}
 		return k.Attach(&c, payload)

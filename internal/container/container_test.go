@@ -279,7 +279,8 @@ type fullWriter struct {
 
 func (w *fullWriter) Write(p []byte) (int, error) {
 	n := min(len(p), w.room)
-	if w.room -= n; n < len(p) {
+	w.room -= n
+	if n < len(p) {
 		return n, w.err
 	}
 	return n, nil
@@ -336,7 +337,8 @@ func FuzzLoad(f *testing.F) {
 		f.Add(encoded(f, c)[:headerSize+4], false)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, fixSums bool) {
-		if data = bytes.Clone(data); fixSums {
+		data = bytes.Clone(data)
+		if fixSums {
 			reseal(data)
 		}
 		whole := Unmarshal(data, Blocked, new(content).decode) == nil

@@ -7,12 +7,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/blocked/blocked/internal/errs"
 	"github.com/blocked/blocked/internal/keyhash"
-	"github.com/blocked/blocked/internal/mem"
 )
 
 const (
@@ -23,6 +23,7 @@ const (
 
 	headerSize  = 128
 	trailerSize = 8
+	alignment   = 64 // of the payload
 	// maxPayload keeps sums of lengths far from overflow.
 	maxPayload = 1 << 48
 
@@ -91,7 +92,7 @@ func (h *Header) FileSize() uint64 {
 	return headerSize + padded(h.Metadata.encodedLen()) + h.PayloadLen + trailerSize
 }
 
-func padded(n uint64) uint64 { return (n + mem.Line - 1) &^ (mem.Line - 1) }
+func padded(n uint64) uint64 { return (n + alignment - 1) &^ (alignment - 1) }
 
 // encode returns everything that comes before the payload.
 func (h *Header) encode() []byte {
@@ -186,4 +187,10 @@ func decodeHashing(b []byte) (keyhash.Spec, error) {
 // Corrupt returns an ErrCorrupt that says what is wrong.
 func Corrupt(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", errs.ErrCorrupt, fmt.Sprintf(format, args...))
+}
+
+// TotalRate returns the target rate of the growing window that h is a part of, if it is one.
+func (h *Header) TotalRate() (rate float64, growing bool) {
+	rate, err := strconv.ParseFloat(h.Metadata[MetaTotalRate], 64)
+	return rate, h.Kind == Window && err == nil && CheckRate(rate) == nil
 }

@@ -39,30 +39,47 @@ func View(data []byte, kind Kind, v *option.Values, attach Attach) (Image, error
 	})
 }
 
-// Open maps the container at path. It reads the file where the options ask for a copy, or nothing can map it.
-func Open(path string, kind Kind, v *option.Values, attach Attach) (Image, error) {
+// OpenRegular opens a file, unless it is a pipe or the like.
+func OpenRegular(path string) (*os.File, error) {
 	// Opening a pipe would wait for a writer, so look first.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return Image{}, withPath(path, fmt.Errorf("%w: only a regular file can be opened in place", errs.ErrNotFilter))
+		return nil, WithPath(path, fmt.Errorf("%w: only a regular file can be opened in place", errs.ErrNotFilter))
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return Image{}, err
+	return os.Open(path)
+}
+
+// From makes Open take a container that the caller has peeked at, and refuse it if its header has changed since.
+func From(source option.Source) option.Option {
+	return option.New(option.Opened, func(v *option.Values) { v.Source = source })
+}
+
+// Open maps the container at path. It reads the file where the options ask for a copy, or nothing can map it.
+func Open(path string, kind Kind, v *option.Values, attach Attach) (_ Image, err error) {
+	f, offset := v.Source.File, v.Source.Offset
+	if f == nil {
+		f, err = OpenRegular(path)
+		if err != nil {
+			return Image{}, err
+		}
+		defer f.Close()
 	}
-	defer f.Close()
 	info, err := f.Stat()
 	if err != nil {
 		return Image{}, err
 	}
-	image, err := open(f, info.Size(), kind, v, attach, func() (image Image, err error) {
+	size := max(0, info.Size()-offset)
+	image, err := open(io.NewSectionReader(f, offset, size), size, kind, v, attach, func() (image Image, err error) {
 		image.data, image.unmap, err = osfile.Map(f, info.Size())
+		if err == nil {
+			image.data = image.data[offset:]
+		}
 		return image, err
 	})
 	if err == nil && image.unmap != nil && v.OnMap != nil {
 		v.OnMap(image.data)
 	}
 	image.path = path
-	return image, withPath(path, err)
+	return image, WithPath(path, err)
 }
 
 func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attach, inPlace func() (Image, error)) (Image, error) {
@@ -71,10 +88,14 @@ func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attac
 	if err := r.expect(kind, size, true); err != nil {
 		return Image{}, err
 	}
+	if head := v.Source.Head; head != nil && xxh3.Hash(head) != r.sum.Sum64() {
+		return Image{}, Corrupt("the file changed while it was opened")
+	}
 
 	image, err := Image{}, errors.ErrUnsupported
 	if !v.Has(option.PrivateCopy) {
-		if image, err = inPlace(); err == nil && v.Has(option.Preload) {
+		image, err = inPlace()
+		if err == nil && v.Has(option.Preload) {
 			err = osfile.Preload(image.data)
 		}
 	}
@@ -112,7 +133,7 @@ func (m *Image) VerifyWith(check func() error) error {
 	if m.path == "" {
 		return m.verify(check)
 	}
-	return withPath(m.path, m.verify(check))
+	return WithPath(m.path, m.verify(check))
 }
 
 func (m *Image) verify(check func() error) (err error) {

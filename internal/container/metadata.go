@@ -13,6 +13,12 @@ import (
 // MaxMetadata is the limit on metadata as saved: its text, and 8 bytes for each pair.
 const MaxMetadata = 64 << 10
 
+// ReservedPrefix starts the metadata keys that belong to the format.
+const ReservedPrefix = "blocked."
+
+// Each part of a growing window records the rate of the whole, and how many parts there are.
+const MetaTotalRate, MetaParts = ReservedPrefix + "total-rate", ReservedPrefix + "windows"
+
 // Metadata is the user's string pairs. A value is never changed once made, so filters may share it.
 type Metadata map[string]string
 
@@ -63,7 +69,8 @@ func decodeMetadata(area []byte, length uint64) (Metadata, error) {
 				return nil, Corrupt("a metadata entry runs past the end of the metadata")
 			}
 			end := 4 + int(le.Uint32(b))
-			if pair[i], b = string(b[4:end]), b[end:]; !utf8.ValidString(pair[i]) {
+			pair[i], b = string(b[4:end]), b[end:]
+			if !utf8.ValidString(pair[i]) {
 				return nil, Corrupt("metadata is not UTF-8")
 			}
 		}

@@ -48,7 +48,7 @@ func ReadFile(path string, kind Kind, decode Decode) error {
 	}
 	defer f.Close()
 	r := Reader{src: f}
-	return withPath(path, r.load(kind, remaining(f), true, decode))
+	return WithPath(path, r.load(kind, remaining(f), true, decode))
 }
 
 // Peek returns the header at the start of src, whatever its kind.
@@ -58,7 +58,8 @@ func Peek(src io.Reader) (Header, error) {
 	return r.Header, err
 }
 
-func withPath(path string, err error) error {
+// WithPath names the file in an error that names none.
+func WithPath(path string, err error) error {
 	var named *fs.PathError
 	if err == nil || errors.As(err, &named) {
 		return err
@@ -82,10 +83,19 @@ func (r *Reader) load(kind Kind, size int64, alone bool, decode Decode) error {
 	if err != nil || !alone {
 		return err
 	}
-	if n, _ := io.ReadFull(r.src, make([]byte, 1)); n > 0 {
+	return ExpectEnd(r.src)
+}
+
+// ExpectEnd returns an error unless src is at its end. A decompressor checks its own checksum only there.
+func ExpectEnd(src io.Reader) error {
+	n, err := io.ReadFull(src, make([]byte, 1))
+	if n > 0 {
 		return Corrupt("more bytes follow the end of the filter")
 	}
-	return nil
+	if err == io.EOF { //nolint:errorlint // ReadFull returns it bare
+		return nil
+	}
+	return err
 }
 
 // endedEarly reports whether a read ran out of input. Inside a container the result
@@ -120,7 +130,8 @@ func (r *Reader) readHeader() error {
 	case err != nil && !endedEarly(err):
 		return err
 	}
-	if r.Header, err = decodeFixed(fixed[:n]); err != nil {
+	r.Header, err = decodeFixed(fixed[:n])
+	if err != nil {
 		return err
 	}
 

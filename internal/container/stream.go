@@ -19,7 +19,8 @@ type CountingWriter struct {
 
 func (c *CountingWriter) Write(p []byte) (int, error) {
 	n, err := c.W.Write(p)
-	if c.N += int64(n); n < len(p) && err == nil {
+	c.N += int64(n)
+	if n < len(p) && err == nil {
 		err = io.ErrShortWrite
 	}
 	return n, err
@@ -38,7 +39,8 @@ func ReadBytes(r io.Reader, size uint64) (data []byte, n int64, err error) {
 	default:
 		data, err = mem.ReadKnown(counter, size)
 	}
-	if n = math.MaxInt64 - counter.N; endedEarly(err) {
+	n = math.MaxInt64 - counter.N
+	if endedEarly(err) {
 		err = fmt.Errorf("%w: %d bytes of %d: %w", errs.ErrTruncated, max(n, left), size, io.ErrUnexpectedEOF)
 	}
 	return data, n, err

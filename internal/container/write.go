@@ -51,7 +51,8 @@ func (s *summingWriter) Write(p []byte) (done int, err error) {
 		chunk := p[done:][:min(ioChunk, len(p)-done)]
 		_, _ = s.sum.Write(chunk) // a hash never fails
 		var n int
-		if n, err = s.w.Write(chunk); n < len(chunk) && err == nil {
+		n, err = s.w.Write(chunk)
+		if n < len(chunk) && err == nil {
 			err = io.ErrShortWrite
 		}
 		done += n

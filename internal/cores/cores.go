@@ -22,7 +22,8 @@ func Each[W any](n int, do func(worker *W, job int) error) error {
 			defer done.Done()
 			var worker W
 			for job := taken.Add(1) - 1; job < int64(n); job = taken.Add(1) - 1 {
-				if failures[core] = do(&worker, int(job)); failures[core] != nil {
+				failures[core] = do(&worker, int(job))
+				if failures[core] != nil {
 					taken.Store(int64(n))
 				}
 			}

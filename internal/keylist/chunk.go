@@ -89,7 +89,8 @@ func (s *splitter) next() (whole, line []byte) {
 		s.cr = s.find('\r')
 	}
 	start, end := s.at, min(s.cr, s.lf)
-	if s.at = end + 1; s.cr+1 == s.lf {
+	s.at = end + 1
+	if s.cr+1 == s.lf {
 		s.at++
 	}
 	s.at = min(s.at, len(s.text))

@@ -32,7 +32,8 @@ func (r *rowReader) row() (text []byte, lines int, err error) {
 		if inner, quoted := bytes.CutPrefix(bytes.TrimLeft(rest, " "), []byte(`"`)); quoted {
 			from := len(r.arena)
 			for closed := false; !closed; {
-				if rest, closed = r.unquote(inner); closed {
+				rest, closed = r.unquote(inner)
+				if closed {
 					break
 				}
 				if !r.more() {
@@ -43,7 +44,8 @@ func (r *rowReader) row() (text []byte, lines int, err error) {
 				lines++
 			}
 			r.cells = append(r.cells, r.arena[from:])
-			if rest = bytes.TrimLeft(rest, " "); len(rest) > 0 && rest[0] != r.delimiter {
+			rest = bytes.TrimLeft(rest, " ")
+			if len(rest) > 0 && rest[0] != r.delimiter {
 				return nil, lines, errAfterQuote
 			}
 		} else {
@@ -102,7 +104,8 @@ func (p *parser) parseRows(chunk []byte, t *table, last bool) (used int) {
 			return used
 		}
 		p.lines++
-		if p.err = err; err == nil {
+		p.err = err
+		if err == nil {
 			p.takeRow(text, r.cells, t)
 			p.lines += lines - 1
 		}

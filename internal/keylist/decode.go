@@ -84,7 +84,8 @@ func sniff(src io.Reader) (head []byte, all io.Reader) {
 	buf, n := make([]byte, sniffLen), 0
 	for n < len(buf) && (n < 2 || !bytes.ContainsAny(buf[:n], "\r\n") || bytes.IndexByte(buf[:n], 0) >= 0 && !hasUTF16Mark(buf)) {
 		more, err := src.Read(buf[n:])
-		if n += more; err != nil {
+		n += more
+		if err != nil {
 			src = failing{err}
 			break
 		}

@@ -21,7 +21,8 @@ func detect(name string, sample []byte) Format {
 	var p parser
 	for s := newSplitter(sample); s.more(); {
 		_, line := s.next()
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 || line[0] == '#' {
 			continue
 		}
 		p.reset(Options{}, false)

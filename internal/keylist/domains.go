@@ -61,7 +61,8 @@ func (p *parser) domainRule(rule []byte) {
 	}
 	if inner, ok := bytes.CutPrefix(rule, []byte("||")); ok {
 		// Without the ^, a rule also matches longer names.
-		if inner, ok = bytes.CutSuffix(bytes.TrimSuffix(inner, []byte("|")), []byte("^")); ok {
+		inner, ok = bytes.CutSuffix(bytes.TrimSuffix(inner, []byte("|")), []byte("^"))
+		if ok {
 			rule = inner
 		}
 	}

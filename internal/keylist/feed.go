@@ -90,7 +90,8 @@ func (f *feeder) feed(source Source) error {
 			j.readErr = err
 		}
 		// Where a row ends depends on all that came before, so tables are parsed here.
-		if j.parsed = layout != nil; j.parsed {
+		j.parsed = layout != nil
+		if j.parsed {
 			rest := j.chunk[j.parseRows(j.chunk, layout, errors.Is(err, io.EOF)):]
 			c.unread(rest)
 			open = len(rest)
@@ -121,7 +122,8 @@ func (f *feeder) settle(name string, c *chunker) (layout *table, warning string,
 		}
 		switch {
 		case format == CSV:
-			if layout, warning, err = findTable(sample, o); err != nil {
+			layout, warning, err = findTable(sample, o)
+			if err != nil {
 				return nil, "", err
 			}
 		case o.Format == Detect && format == Detect && isBlank(sample) && errors.Is(c.err, io.EOF):

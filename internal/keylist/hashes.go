@@ -16,7 +16,8 @@ func (p *parser) hashLine(line []byte) {
 	start := len(p.arena)
 	arena, ok := appendDigest(p.arena, line)
 	if !ok {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
 			p.note(emptyLine)
 			return
 		}
@@ -24,7 +25,8 @@ func (p *parser) hashLine(line []byte) {
 			p.note(commentLine)
 			return
 		}
-		if arena, ok = appendDigest(p.arena, line); !ok {
+		arena, ok = appendDigest(p.arena, line)
+		if !ok {
 			p.err = p.notDigest(line)
 			return
 		}
@@ -127,7 +129,8 @@ func (p *parser) usualHashLines(chunk []byte, at int) int {
 		if chunk[end] != '\n' || !decodeHex(digest, chunk[at:]) {
 			break
 		}
-		if arena, keys = arena[:len(arena)+size], append(keys, digest); p.KeepText {
+		arena, keys = arena[:len(arena)+size], append(keys, digest)
+		if p.KeepText {
 			lines = append(lines, Line{chunk[at : end+1], len(keys)})
 		}
 		at = end + 1

@@ -20,7 +20,8 @@ func (p *parser) reset(o Options, detected bool) {
 }
 
 func (p *parser) note(r remark) {
-	if p.noted[r].count++; p.noted[r].count == 1 {
+	p.noted[r].count++
+	if p.noted[r].count == 1 {
 		p.noted[r].firstLine = p.lines
 	}
 }

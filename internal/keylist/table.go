@@ -52,12 +52,14 @@ func splitSample(sample []byte, delimiter byte) grid {
 				row.filled++
 			}
 		}
-		if line += lines; row.filled == 0 || row.line == 0 && isSeparatorHint(text) {
+		line += lines
+		if row.filled == 0 || row.line == 0 && isSeparatorHint(text) {
 			continue
 		}
 		g.rows = append(g.rows, row)
 		n := len(row.cells)
-		if widths[n]++; n > 1 && (widths[n] > g.regular || widths[n] == g.regular && n > g.width) {
+		widths[n]++
+		if n > 1 && (widths[n] > g.regular || widths[n] == g.regular && n > g.width) {
 			g.width, g.regular = n, widths[n]
 		}
 	}

@@ -55,11 +55,13 @@ func (u *utf16Reader) Read(p []byte) (int, error) {
 		// Only the first character may wait for input.
 		for u.err == nil && len(u.buf) < len(p) && (len(u.buf) == 0 || u.src.Buffered() >= 2) {
 			var r rune
-			if r, u.err = u.next(); u.err == nil {
+			r, u.err = u.next()
+			if u.err == nil {
 				u.buf = utf8.AppendRune(u.buf, r)
 			}
 		}
-		if u.pending = u.buf; len(u.buf) == 0 {
+		u.pending = u.buf
+		if len(u.buf) == 0 {
 			return 0, u.err
 		}
 	}

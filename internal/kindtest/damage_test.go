@@ -74,7 +74,8 @@ type brokenWriter struct {
 
 func (w *brokenWriter) Write(p []byte) (int, error) {
 	n := min(len(p), w.room)
-	if w.room -= n; n < len(p) {
+	w.room -= n
+	if n < len(p) {
 		return n, w.err
 	}
 	return n, nil

@@ -20,7 +20,8 @@ func resealed(data []byte) []byte {
 	data = bytes.Clone(data)
 	for end := len(data); ; {
 		at := bytes.LastIndex(data[:end], []byte(container.Magic))
-		if end = at; at < 0 {
+		end = at
+		if at < 0 {
 			return data
 		}
 		c := data[at:]

@@ -30,7 +30,8 @@ func TestEveryFormOfAKeyGetsTheSameAnswer(t *testing.T) {
 			values, keys = values[max(0, n-3000):], keys[max(0, n-3000):]
 			want, count, hashes := make([]bool, len(keys)), 0, make([]uint64, len(keys))
 			for i, key := range keys {
-				if want[i], hashes[i] = f.Contains(key), f.Hash(key); want[i] {
+				want[i], hashes[i] = f.Contains(key), f.Hash(key)
+				if want[i] {
 					count++
 				}
 				if values[i] < uint64(n) && !want[i] || f.HashString(string(key)) != hashes[i] ||

@@ -51,13 +51,16 @@ func churn(t *testing.T, f multiset, random *rand.Rand, capacity uint64) (refusa
 		case filling && round%3 == 0:
 			for _, key := range keys {
 				before := testkit.Must(f.MarshalBinary())
-				if err := f.TryAddUint64(key); err == nil {
+				err := f.TryAddUint64(key)
+				if err == nil {
 					held = append(held, key)
-				} else if refusals++; !errors.Is(err, blocked.ErrFull) || !bytes.Equal(before, testkit.Must(f.MarshalBinary())) {
-					t.Fatalf("a refused add changed the filter, or gave %v", err)
-				} else {
-					break
+					continue
 				}
+				refusals++
+				if !errors.Is(err, blocked.ErrFull) || !bytes.Equal(before, testkit.Must(f.MarshalBinary())) {
+					t.Fatalf("a refused add changed the filter, or gave %v", err)
+				}
+				break
 			}
 		case filling && round%3 == 1:
 			n, _ := f.TryAddUint64Batch(keys)
@@ -65,7 +68,8 @@ func churn(t *testing.T, f multiset, random *rand.Rand, capacity uint64) (refusa
 		case filling:
 			first := f.ContainsUint64(keys[0])
 			n, _ := f.TryTestAndAddUint64Batch(keys, found)
-			if held = append(held, keys[:n]...); n > 0 && found[0] != first {
+			held = append(held, keys[:n]...)
+			if n > 0 && found[0] != first {
 				t.Fatal("TryTestAndAdd and Contains disagree")
 			}
 		default:
@@ -85,7 +89,8 @@ func churn(t *testing.T, f multiset, random *rand.Rand, capacity uint64) (refusa
 	}
 	f.RemoveUint64Batch(held, found)
 	drained := testkit.Must(f.MarshalBinary())
-	if f.Clear(); !bytes.Equal(drained, testkit.Must(f.MarshalBinary())) {
+	f.Clear()
+	if !bytes.Equal(drained, testkit.Must(f.MarshalBinary())) {
 		t.Fatal("removing every key left something behind")
 	}
 	return refusals

@@ -65,7 +65,8 @@ func TestProcessKilledAfterSoManyBytes(t *testing.T) {
 		if err := os.WriteFile(path, old, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if killWhenReady(t, child(t, path), 0); !bytes.Equal(testkit.Must(os.ReadFile(path)), old) {
+		killWhenReady(t, child(t, path), 0)
+		if !bytes.Equal(testkit.Must(os.ReadFile(path)), old) {
 			t.Errorf("killed after %d bytes: the old file changed", n)
 		}
 	}

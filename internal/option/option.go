@@ -5,6 +5,7 @@ package option
 import (
 	"fmt"
 	"math/bits"
+	"os"
 	"time"
 
 	"github.com/blocked/blocked/internal/errs"
@@ -26,24 +27,27 @@ const (
 	Clock
 	Generations
 	TempDir
+	AutoBlocksPerKey
 
 	// Watch is not public. It sets OnMap.
 	Watch
 	// Keyless is not public. It lets a loader do without the secret, for work that hashes no key.
 	Keyless
+	// Opened is not public. It sets Source.
+	Opened
 )
 
 var spelled = [...]string{
 	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
-	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations", "WithTempDir",
-	"Watch", "Keyless",
+	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations", "WithTempDir", "WithAutoBlocksPerKey",
+	"Watch", "Keyless", "Opened",
 }
 
 // The options that all constructors, and all loaders, accept.
 const (
 	Hashing  = Seed | IgnoreCase | Secret
 	Creating = Hashing | Metadata
-	Loading  = Hashing | Preload | PrivateCopy | Watch | Keyless
+	Loading  = Hashing | Preload | PrivateCopy | Watch | Keyless | Opened
 )
 
 // Values is what a list of options asks for.
@@ -59,6 +63,15 @@ type Values struct {
 	TempDir      string
 	// OnMap is given the whole file, if it is opened as a mapping.
 	OnMap func(file []byte)
+	// Source is for Open, in place of the file at its path.
+	Source Source
+}
+
+// Source is a container in an open file, whose header and metadata have been read as Head.
+type Source struct {
+	File   *os.File
+	Offset int64
+	Head   []byte
 }
 
 // Has reports whether the option was given.

@@ -46,7 +46,8 @@ func TestSpool(t *testing.T) {
 				t.Errorf("%d hashes: got %d back, and %v", n, len(got), err)
 			}
 		}
-		if s.Close(); len(testkit.Must(os.ReadDir(s.Dir))) > 0 {
+		s.Close()
+		if len(testkit.Must(os.ReadDir(s.Dir))) > 0 {
 			t.Error("a file is left")
 		}
 	}

@@ -29,7 +29,8 @@ func (t *TempFile) open() (err error) {
 	if t.file != nil {
 		return nil
 	}
-	if t.file, err = os.CreateTemp(t.Dir, ".blocked-*.tmp"); err != nil {
+	t.file, err = os.CreateTemp(t.Dir, ".blocked-*.tmp")
+	if err != nil {
 		return t.explain(err)
 	}
 	// Without a name, the file goes even if the process is killed. Windows refuses; close tries again.

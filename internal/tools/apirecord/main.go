@@ -94,7 +94,8 @@ func describeType(name string, t types.Type, say func(format string, args ...any
 		// One line, since a new method breaks those who implement it.
 		var methods []string
 		for m := range u.Methods() {
-			if methods = append(methods, "unexported"); m.Exported() {
+			methods = append(methods, "unexported")
+			if m.Exported() {
 				methods[len(methods)-1] = m.Name() + signature(m.Signature())
 			}
 		}

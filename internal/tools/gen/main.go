@@ -73,7 +73,9 @@ var fingerprintMethods = []methods{{"core", []verb{contains}, true}, {"Filter", 
 
 var kinds = []kind{
 	{Package: "scalable", Concurrent: true, Methods: []methods{{"core", []verb{contains, tryAdd, tryTestAndAdd}, false}}},
-	{Package: "window", Keep: "clockOption", Methods: []methods{{"core", []verb{contains, add, testAndAdd}, false}}},
+	{Package: "window", Keep: "clockOption", Methods: []methods{
+		{"core", []verb{contains, add, testAndAdd}, false}, {"Growing", []verb{contains, tryAdd, tryTestAndAdd}, false},
+	}},
 	{Package: "counting", Flat: true, Methods: []methods{{"core", []verb{contains, count}, true}, {"Filter", []verb{add, testAndAdd, remove}, true}}},
 	{Package: "fuse", Flat: true, Methods: []methods{{"core", []verb{contains}, false}, {"Builder", []verb{add}, false}}},
 	{Package: "cuckoo", Flat: true, Methods: fingerprintMethods},
@@ -96,7 +98,8 @@ func generate() (map[string][]byte, error) {
 			if err := templates.ExecuteTemplate(text, name+".tmpl", k); err != nil {
 				return nil, err
 			}
-			if files[filepath.Join(k.Package, name+"_gen.go")], err = format.Source(text.Bytes()); err != nil {
+			files[filepath.Join(k.Package, name+"_gen.go")], err = format.Source(text.Bytes())
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	for path, want := range testkit.Must(generate()) {
-		if !bytes.Equal(testkit.Must(os.ReadFile(filepath.Join("..", "..", path))), want) {
+		if !bytes.Equal(testkit.Must(os.ReadFile(filepath.Join("..", "..", "..", path))), want) {
 			t.Errorf("%s is out of date; run: go generate ./internal/tools/gen", path)
 		}
 	}

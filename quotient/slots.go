@@ -22,57 +22,60 @@ const (
 	spareBlocks = 8
 )
 
-// table holds fingerprints below homes × 2^width.
-type table struct {
+// slotArray holds fingerprints below homes × 2^width.
+type slotArray struct {
 	data  []byte
 	homes uint64 // a multiple of blockSlots
 	width uint64 // of a remainder, in bits
 }
 
-func (t *table) universe() uint64   { return t.homes << (t.width & 63) }
-func (t *table) slots() uint64      { return t.homes + min(t.homes, spareBlocks*blockSlots) }
-func (t *table) blockBytes() uint64 { return atRemainders + 8*t.width }
-func (t *table) mask() uint64       { return 1<<(t.width&63) - 1 }
+func (t *slotArray) universe() uint64   { return t.homes << (t.width & 63) }
+func (t *slotArray) slots() uint64      { return t.homes + min(t.homes, spareBlocks*blockSlots) }
+func (t *slotArray) blockBytes() uint64 { return atRemainders + 8*t.width }
+func (t *slotArray) mask() uint64       { return 1<<(t.width&63) - 1 }
 
 // bytes has room for a whole word to be read at the last remainder.
-func (t *table) bytes() uint64 { return t.blockAt(t.slots()) + 7 }
+func (t *slotArray) bytes() uint64 { return t.blockAt(t.slots()) + 7 }
 
-func (t *table) split(fingerprint uint64) (home, remainder uint64) {
+func (t *slotArray) split(fingerprint uint64) (home, remainder uint64) {
 	return fingerprint >> (t.width & 63), fingerprint & t.mask()
 }
 
 // blockAt returns the offset of a slot's block.
-func (t *table) blockAt(slot uint64) uint64 { return slot / blockSlots * t.blockBytes() }
+func (t *slotArray) blockAt(slot uint64) uint64 { return slot / blockSlots * t.blockBytes() }
 
-func (t *table) word(at uint64) []byte { return t.data[at : at+8] }
+func (t *slotArray) word(at uint64) []byte { return t.data[at : at+8] }
 
-func (t *table) spill(slot uint64) uint64 { return uint64(le.Uint16(t.data[t.blockAt(slot)+atSpill:])) }
+func (t *slotArray) spill(slot uint64) uint64 {
+	return uint64(le.Uint16(t.data[t.blockAt(slot)+atSpill:]))
+}
 
-func (t *table) bit(field, slot uint64) bool {
+func (t *slotArray) bit(field, slot uint64) bool {
 	return t.data[t.blockAt(slot)+field+slot%blockSlots/8]>>(slot%8)&1 != 0
 }
 
-func (t *table) setBit(field, slot uint64, on bool) {
+func (t *slotArray) setBit(field, slot uint64, on bool) {
 	b := &t.data[t.blockAt(slot)+field+slot%blockSlots/8]
-	if *b &^= 1 << (slot % 8); on {
+	*b &^= 1 << (slot % 8)
+	if on {
 		*b |= 1 << (slot % 8)
 	}
 }
 
-func (t *table) remainder(slot uint64) uint64 {
+func (t *slotArray) remainder(slot uint64) uint64 {
 	bit := slot % blockSlots * t.width
 	return le.Uint64(t.word(t.blockAt(slot)+atRemainders+bit/8)) >> (bit % 8) & t.mask()
 }
 
-func (t *table) setRemainder(slot, remainder uint64) {
+func (t *slotArray) setRemainder(slot, remainder uint64) {
 	bit := slot % blockSlots * t.width
 	word := t.word(t.blockAt(slot) + atRemainders + bit/8)
 	le.PutUint64(word, le.Uint64(word)&^(t.mask()<<(bit%8))|remainder<<(bit%8))
 }
 
 // end returns the slot after the last run whose home is at or before home, or some slot
-// up to home if that run ends earlier. In a damaged table it still ends soon, and in range.
-func (t *table) end(home uint64) uint64 {
+// up to home if that run ends earlier. In a damaged slot array it still ends soon, and in range.
+func (t *slotArray) end(home uint64) uint64 {
 	head := t.data[t.blockAt(home):][:atRemainders]
 	from := home&^(blockSlots-1) + uint64(le.Uint16(head[atSpill:]))
 	runs := bits.OnesCount64(le.Uint64(head[atOccupied:]) << (63 - home%blockSlots))
@@ -111,7 +114,7 @@ func nthBit(word, n uint64) uint64 {
 }
 
 // canSpill reports whether each block that starts after home, and at or before last, can take one more slot of spill.
-func (t *table) canSpill(home, last uint64) bool {
+func (t *slotArray) canSpill(home, last uint64) bool {
 	for slot := home | (blockSlots - 1) + 1; slot <= last; slot += blockSlots {
 		if t.spill(slot) == maxSpill {
 			return false
@@ -121,7 +124,7 @@ func (t *table) canSpill(home, last uint64) bool {
 }
 
 // addToSpills changes the spill of those blocks by step.
-func (t *table) addToSpills(home, last uint64, step int16) {
+func (t *slotArray) addToSpills(home, last uint64, step int16) {
 	for slot := home | (blockSlots - 1) + 1; slot <= last; slot += blockSlots {
 		le.PutUint16(t.data[t.blockAt(slot)+atSpill:], uint16(t.spill(slot))+uint16(step))
 	}
