@@ -29,6 +29,9 @@ type Stats struct {
 	OverCapacity bool `json:"over_capacity"`
 	// Saturated is true when every bit is set. Count is then only a lower bound.
 	Saturated bool `json:"saturated"`
+	// Skewed is true when the keys lie more unevenly than chance allows, so that the rate may be above both TargetRate and Rate.
+	// The usual causes are poor hashes given to the Hash methods, and keys routed to this filter by bits of their hash.
+	Skewed bool `json:"skewed"`
 }
 
 // Stats reads the whole filter, and reports its state.
