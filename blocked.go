@@ -77,6 +77,7 @@ func (f *Filter) AddString(key string) {
 }
 
 // AddUint64 adds a key, the same one as its 8 little-endian bytes.
+// [WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) AddUint64(key uint64) { f.add(f.hasher.Uint64(key)) }
 
 // AddHash adds a key by its hash: the result of [Filter.Hash], or of any other
@@ -114,8 +115,9 @@ func (f *Filter) TestAndAddHash(hash uint64) bool {
 	return false
 }
 
-// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true.
-// So of equal keys in one batch, at most the first is new. It panics if found is shorter than keys.
+// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true:
+// the keys that were there before, not the new ones. Of equal keys in one batch, at most the first is new.
+// It panics if found is shorter than keys.
 func (f *Filter) TestAndAddBatch(keys [][]byte, found []bool) int {
 	return f.testAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
 }
@@ -141,12 +143,3 @@ func (f *Filter) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
 
 // Clear removes every key. It keeps the size, the options and the metadata.
 func (f *Filter) Clear() { clear(f.live().data) }
-
-// SetMetadata replaces the filter's metadata, within the limits of [WithMetadata].
-func (f *Filter) SetMetadata(pairs map[string]string) error {
-	metadata, err := container.NewMetadata(pairs)
-	if err == nil {
-		f.metadata = metadata
-	}
-	return err
-}

@@ -18,6 +18,22 @@ func (f *Filter) source() *core {
 	return &f.core
 }
 
+func (m *Mapped) source() *core {
+	if m == nil {
+		return nil
+	}
+	return &m.core
+}
+
+// verify comes before any copy of f's bits, since saving the copy would give damaged bits a valid checksum.
+func (f *core) verify() error {
+	f.live()
+	if f.image == nil {
+		return nil
+	}
+	return f.image.Verify()
+}
+
 // coreOf returns the core of a filter that is in use, or an error for nil.
 func coreOf(s Source) (*core, error) {
 	if s == nil || s.source() == nil {
@@ -98,7 +114,7 @@ func (f *core) Clone() (*Filter, error) {
 	if err := f.verify(); err != nil {
 		return nil, err
 	}
-	clone, err := allocate(f.plan, f.hasher, f.metadata)
+	clone, err := allocate(f.plan, f.hasher, f.metadata.Copy())
 	if err == nil {
 		f.eachRun(func(at int, run []byte) { copy(clone.data[at:], run) })
 	}
@@ -123,7 +139,7 @@ func (f *core) Shrink(divisor uint64) (*Filter, error) {
 	plan := f.plan
 	plan.Blocks /= divisor
 	plan.Capacity = plan.shape().Capacity(plan.TargetRate, plan.Capacity)
-	small, err := allocate(plan, f.hasher, f.metadata)
+	small, err := allocate(plan, f.hasher, f.metadata.Copy())
 	if err != nil {
 		return nil, err
 	}

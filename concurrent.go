@@ -31,7 +31,7 @@ func NewConcurrent(capacity uint64, rate float64, opts ...Option) (*Concurrent, 
 // It leaves f as the zero Filter. With [ReadFile], it loads a saved filter as a concurrent one.
 func (f *Filter) ToConcurrent() *Concurrent {
 	c := &Concurrent{f.core, make(stripe.Locks, min(f.live().blocks, stripe.Max))}
-	c.shared = true
+	c.shared, c.metadata = true, container.ShareMetadata(f.Metadata())
 	*f = Filter{}
 	return c
 }
@@ -149,9 +149,6 @@ func (c *Concurrent) Intersect(other Source) error {
 // Clear is [Filter.Clear]. A key that is added meanwhile may be removed too.
 func (c *Concurrent) Clear() { clearShared(c.live().data) }
 
-// WriteFile is [Filter.WriteFile], with the promise of [Concurrent.WriteTo].
-func (c *Concurrent) WriteFile(path string) error { return container.WriteFile(path, c) }
-
 // WriteTo is [Filter.WriteTo]. Adds go on meanwhile; what it writes is a valid
 // filter, and holds every key whose add returned before the call.
 func (c *Concurrent) WriteTo(w io.Writer) (int64, error) {
@@ -163,33 +160,4 @@ func (c *Concurrent) WriteTo(w io.Writer) (int64, error) {
 		})
 		return err
 	})
-}
-
-// MarshalBinary returns the bytes that [Concurrent.WriteTo] writes.
-func (c *Concurrent) MarshalBinary() ([]byte, error) {
-	header := c.header()
-	return container.Marshal(c, header.FileSize())
-}
-
-// ReadFrom is [Filter.ReadFrom]. It replaces the filter, so it must not overlap with any other call.
-func (c *Concurrent) ReadFrom(r io.Reader) (n int64, err error) {
-	err = c.replace(func(f *Filter) error {
-		n, err = f.ReadFrom(r)
-		return err
-	})
-	return n, err
-}
-
-// UnmarshalBinary is [Filter.UnmarshalBinary]. It replaces the filter, so it must not overlap with any other call.
-func (c *Concurrent) UnmarshalBinary(data []byte) error {
-	return c.replace(func(f *Filter) error { return f.UnmarshalBinary(data) })
-}
-
-func (c *Concurrent) replace(load func(*Filter) error) error {
-	f := Filter{core{hasher: c.hasher}}
-	err := load(&f)
-	if err == nil {
-		*c = *f.ToConcurrent()
-	}
-	return err
 }

@@ -10,7 +10,7 @@ type core struct {
 	blockArray
 	hasher   keyhash.Hasher
 	plan     Plan
-	metadata container.Metadata
+	metadata container.MetadataHolder
 	image    *container.Image // set if the blocks lie in a saved filter, whose checksum may be unchecked
 }
 
@@ -35,6 +35,7 @@ func (f *core) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.hasher.Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash.
@@ -72,14 +73,15 @@ func (f *core) HashString(key string) uint64 {
 	return f.hasher.String(key)
 }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *core) HashUint64(key uint64) uint64 {
+	f.live()
+	return f.hasher.Uint64(key)
+}
+
 // Plan returns the filter's size, and the capacity and rate that it was made for.
 func (f *core) Plan() Plan {
 	f.live()
 	return f.plan
-}
-
-// Metadata returns a copy of the string pairs that are saved with the filter.
-func (f *core) Metadata() map[string]string {
-	f.live()
-	return f.metadata.Copy()
 }

@@ -11,6 +11,10 @@ func (f *core) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
 // HashString is Hash for a string.
 func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *core) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
+
 // Contains reports whether the key may be in the filter. False means that it is not.
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
@@ -26,6 +30,7 @@ func (f *core) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -81,6 +86,7 @@ func (f *core) Count(key []byte) int { return f.count(f.base.Live().Bytes(key)) 
 func (f *core) CountString(key string) int { return f.count(f.base.Live().String(key)) }
 
 // CountUint64 is Count for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) CountUint64(key uint64) int { return f.count(f.base.Live().Uint64(key)) }
 
 // CountHash is Count for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -90,12 +96,14 @@ func (f *core) CountHash(hash uint64) int {
 }
 
 // Add adds a key. The filter does not keep the slice.
+// A key that is there already is counted again, and each add needs a Remove of its own.
 func (f *Filter) Add(key []byte) { f.add(f.base.Live().Bytes(key)) }
 
 // AddString is Add for a string, which is the same key as its bytes.
 func (f *Filter) AddString(key string) { f.add(f.base.Live().String(key)) }
 
 // AddUint64 is Add for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) AddUint64(key uint64) { f.add(f.base.Live().Uint64(key)) }
 
 // AddHash is Add for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -105,6 +113,7 @@ func (f *Filter) AddHash(hash uint64) {
 }
 
 // AddBatch adds the keys.
+// A key that is there already is counted again, and each add needs a Remove of its own.
 // It is faster than a loop.
 func (f *Filter) AddBatch(keys [][]byte) {
 	f.addKeys(&keyhash.Keys{Bytes: keys})
@@ -139,12 +148,14 @@ func (f *Filter) addKeys(keys *keyhash.Keys) {
 }
 
 // TestAndAdd adds a key, and reports whether it was (probably) there before.
+// A key that is there already is counted again, and each add needs a Remove of its own.
 func (f *Filter) TestAndAdd(key []byte) bool { return f.testAndAdd(f.base.Live().Bytes(key)) }
 
 // TestAndAddString is TestAndAdd for a string, which is the same key as its bytes.
 func (f *Filter) TestAndAddString(key string) bool { return f.testAndAdd(f.base.Live().String(key)) }
 
 // TestAndAddUint64 is TestAndAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) TestAndAddUint64(key uint64) bool { return f.testAndAdd(f.base.Live().Uint64(key)) }
 
 // TestAndAddHash is TestAndAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -153,7 +164,9 @@ func (f *Filter) TestAndAddHash(hash uint64) bool {
 	return f.testAndAdd(hash)
 }
 
-// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true.
+// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true:
+// the keys that were there before, not the new ones.
+// A key that is there already is counted again, and each add needs a Remove of its own.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *Filter) TestAndAddBatch(keys [][]byte, found []bool) int {
 	return f.testAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
@@ -200,6 +213,7 @@ func (f *Filter) Remove(key []byte) bool { return f.remove(f.base.Live().Bytes(k
 func (f *Filter) RemoveString(key string) bool { return f.remove(f.base.Live().String(key)) }
 
 // RemoveUint64 is Remove for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) RemoveUint64(key uint64) bool { return f.remove(f.base.Live().Uint64(key)) }
 
 // RemoveHash is Remove for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.

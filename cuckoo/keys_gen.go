@@ -11,6 +11,10 @@ func (f *core) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
 // HashString is Hash for a string.
 func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *core) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
+
 // Contains reports whether the key may be in the filter. False means that it is not.
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
@@ -26,6 +30,7 @@ func (f *core) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -75,12 +80,14 @@ func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {
 
 // TryAdd adds a key. If there is no room, the error matches [blocked.ErrFull]
 // or [blocked.ErrTooLarge], and the filter is unchanged.
+// A key that is there already is added again: each copy takes room, and needs a Remove of its own.
 func (f *Filter) TryAdd(key []byte) error { return f.tryAdd(f.base.Live().Bytes(key)) }
 
 // TryAddString is TryAdd for a string, which is the same key as its bytes.
 func (f *Filter) TryAddString(key string) error { return f.tryAdd(f.base.Live().String(key)) }
 
 // TryAddUint64 is TryAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) TryAddUint64(key uint64) error { return f.tryAdd(f.base.Live().Uint64(key)) }
 
 // TryAddHash is TryAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -89,7 +96,9 @@ func (f *Filter) TryAddHash(hash uint64) error {
 	return f.tryAdd(hash)
 }
 
-// TryAddBatch adds the keys in order, up to the first error, and returns how many went in.
+// TryAddBatch adds the keys in order, up to the first error. It returns how many it got through,
+// new or not: keys[:n] are in the filter, and n is len(keys) unless there is an error.
+// A key that is there already is added again: each copy takes room, and needs a Remove of its own.
 // It is faster than a loop.
 func (f *Filter) TryAddBatch(keys [][]byte) (int, error) {
 	return f.tryAddKeys(&keyhash.Keys{Bytes: keys})
@@ -127,6 +136,7 @@ func (f *Filter) tryAddKeys(keys *keyhash.Keys) (int, error) {
 }
 
 // TryTestAndAdd is TryAdd, and also reports whether the key was (probably) there before.
+// A key that is there already is added again: each copy takes room, and needs a Remove of its own.
 func (f *Filter) TryTestAndAdd(key []byte) (bool, error) {
 	return f.tryTestAndAdd(f.base.Live().Bytes(key))
 }
@@ -137,6 +147,7 @@ func (f *Filter) TryTestAndAddString(key string) (bool, error) {
 }
 
 // TryTestAndAddUint64 is TryTestAndAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) TryTestAndAddUint64(key uint64) (bool, error) {
 	return f.tryTestAndAdd(f.base.Live().Uint64(key))
 }
@@ -147,7 +158,9 @@ func (f *Filter) TryTestAndAddHash(hash uint64) (bool, error) {
 	return f.tryTestAndAdd(hash)
 }
 
-// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that went in.
+// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that it got through.
+// Its count is of those keys, and not of the answers that are true.
+// A key that is there already is added again: each copy takes room, and needs a Remove of its own.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *Filter) TryTestAndAddBatch(keys [][]byte, found []bool) (int, error) {
 	return f.tryTestAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
@@ -195,6 +208,7 @@ func (f *Filter) Remove(key []byte) bool { return f.remove(f.base.Live().Bytes(k
 func (f *Filter) RemoveString(key string) bool { return f.remove(f.base.Live().String(key)) }
 
 // RemoveUint64 is Remove for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Filter) RemoveUint64(key uint64) bool { return f.remove(f.base.Live().Uint64(key)) }
 
 // RemoveHash is Remove for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.

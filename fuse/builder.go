@@ -60,6 +60,10 @@ func (b *Builder) Hash(key []byte) uint64 { return b.base.Live().Bytes(key) }
 // HashString is Hash for a string.
 func (b *Builder) HashString(key string) uint64 { return b.base.Live().String(key) }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (b *Builder) HashUint64(key uint64) uint64 { return b.base.Live().Uint64(key) }
+
 func (b *Builder) add(hash uint64) { b.keep([]uint64{hash}) }
 
 func (b *Builder) addKeys(keys *keyhash.Keys) {

@@ -9,25 +9,6 @@ import (
 	"github.com/blocked/blocked/internal/container"
 )
 
-// Metadata returns a copy of the string pairs that are saved with the filter.
-func (f *core) Metadata() map[string]string { return f.base.Metadata.Copy() }
-
-// SetMetadata replaces the filter's metadata, within the limits of [blocked.WithMetadata].
-// It must not overlap with any other call.
-func (f *Filter) SetMetadata(pairs map[string]string) error { return f.base.SetMetadata(pairs) }
-
-// WriteTo writes the filter to w, without a copy in memory.
-func (f *Filter) WriteTo(w io.Writer) (int64, error) { return container.Write(w, f.header(), f.data) }
-
-// WriteFile saves the filter, atomically and durably, as [blocked.Filter.WriteFile] does.
-func (f *Filter) WriteFile(path string) error { return container.WriteFile(path, f) }
-
-// MarshalBinary returns the bytes that WriteTo writes.
-func (f *Filter) MarshalBinary() ([]byte, error) {
-	header := f.header()
-	return container.Marshal(f, header.FileSize())
-}
-
 // ReadFile loads a saved filter into memory, and verifies it.
 func ReadFile(path string, opts ...blocked.Option) (*Filter, error) {
 	return loaded(codec.ReadFile(path, opts))
@@ -47,6 +28,44 @@ func loaded(c core, err error) (*Filter, error) {
 	return &Filter{c}, nil
 }
 
+// Metadata returns a copy of the string pairs that are saved with the filter.
+func (f *core) Metadata() map[string]string {
+	f.base.Live()
+	return f.base.Metadata.Copy()
+}
+
+// WriteTo writes the filter to w, without a copy in memory.
+func (f *Filter) WriteTo(w io.Writer) (int64, error) { return container.Write(w, f.header(), f.data) }
+
+// SetMetadata replaces the filter's metadata, within the limits of [blocked.WithMetadata].
+// It must not overlap with any other call.
+func (f *Filter) SetMetadata(pairs map[string]string) error {
+	return container.SetMetadata(&f.base.Metadata, pairs)
+}
+
+// WriteFile saves what WriteTo writes, atomically and durably: whatever happens, path holds the whole old file or the whole new one.
+// Programs that have the old file mapped keep it, except on Windows, where WriteFile then fails.
+func (f *Filter) WriteFile(path string) error { return container.WriteFile(path, f) }
+
+// MarshalBinary returns the bytes that WriteTo writes. Package gob uses it.
+// Its receiver is a value, so that encoders also find it on a filter that a struct holds by value.
+func (f Filter) MarshalBinary() ([]byte, error) {
+	header := f.header()
+	return container.Marshal(&f, header.FileSize())
+}
+
+// MarshalJSON returns the bytes of MarshalBinary as one string, in base64. The zero Filter gives {}.
+// A struct that embeds a filter inherits this method, and so loses its other fields: give the filter a field name.
+func (f Filter) MarshalJSON() ([]byte, error) {
+	if f.base.IsZero() {
+		return []byte(container.ZeroJSON), nil
+	}
+	return container.EncodeJSON(f)
+}
+
+// UnmarshalJSON is UnmarshalBinary for what MarshalJSON returns. Given {} or null, it leaves f unchanged.
+func (f *Filter) UnmarshalJSON(text []byte) error { return container.DecodeJSON(text, f) }
+
 // ReadFrom replaces f with the filter that [Read] loads from r, given f's secret if it has one.
 // It must not overlap with any other call. After an error f is unchanged.
 func (f *Filter) ReadFrom(r io.Reader) (int64, error) {
@@ -57,7 +76,7 @@ func (f *Filter) ReadFrom(r io.Reader) (int64, error) {
 	return n, err
 }
 
-// UnmarshalBinary is ReadFrom for data that holds one filter and nothing else.
+// UnmarshalBinary is ReadFrom for data that holds one filter and nothing else. The filter does not keep the slice.
 func (f *Filter) UnmarshalBinary(data []byte) error {
 	c, err := codec.Unmarshal(data, []blocked.Option{f.base.SecretOption()})
 	if err == nil {
@@ -66,19 +85,29 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 	return err
 }
 
-// Mapped is a saved filter that is probed where it lies, as a [blocked.Mapped] is, and with the same cautions.
-// It is read-only, and any number of goroutines may use it at once. Its payload is not checked until [Mapped.Verify].
+// Mapped is a saved filter that is probed where it lies: in a mapped file, or in
+// a byte slice. It is read-only, and any number of goroutines may use it at once.
+//
+// Its payload is not checked until [Mapped.Verify]. Verify a file that may be damaged
+// before you trust its answers.
 type Mapped struct {
 	core
-	image container.Image
+	image *container.Image
 }
 
-// Open maps a saved filter, with no copy. Replace a mapped file only by renaming another over it: see [blocked.Open].
+// Open maps a saved filter, with no copy. Where there is no mmap, it reads
+// and verifies the file, as [blocked.WithPrivateCopy] does.
+//
+// Replace a mapped file only by renaming another over it, as [Filter.WriteFile] does.
+// A write in place shows through the mapping, and gives wrong answers. If the file is
+// cut short, as cp and shell redirection do first, the next probe kills the process.
 func Open(path string, opts ...blocked.Option) (*Mapped, error) {
 	return mapped(codec.Open(path, opts))
 }
 
-// View is [Open] for a saved filter in memory, at any alignment. data must not change while the view is in use.
+// View is [Open] for a saved filter in memory, such as one from go:embed.
+// It makes no copy, so data must not change while the view is in use.
+// Any alignment works.
 func View(data []byte, opts ...blocked.Option) (*Mapped, error) {
 	return mapped(codec.View(data, opts))
 }
@@ -87,7 +116,9 @@ func mapped(c core, image container.Image, err error) (*Mapped, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Mapped{c, image}, nil
+	m := &Mapped{core: c}
+	m.image = &image
+	return m, nil
 }
 
 // Verify reads the whole filter, and checks its checksum.
@@ -102,9 +133,28 @@ func (m *Mapped) WriteTo(w io.Writer) (int64, error) {
 	return m.image.WriteTo(w)
 }
 
+// MarshalBinary returns the bytes that WriteTo writes. They load into a [Filter].
+func (m Mapped) MarshalBinary() ([]byte, error) {
+	header := m.header()
+	return container.Marshal(&m, header.FileSize())
+}
+
+// MarshalJSON is [Filter.MarshalJSON]. The result loads into a [Filter].
+func (m Mapped) MarshalJSON() ([]byte, error) {
+	if m.image == nil {
+		return []byte(container.ZeroJSON), nil
+	}
+	return container.EncodeJSON(m)
+}
+
 // Close releases the mapping. It must not overlap with any other call on m.
-// Afterwards Close does nothing, and a probe panics with a message.
+// Afterwards Close does nothing, and any other use of the filter panics with a message.
 func (m *Mapped) Close() error {
-	m.core = core{}
-	return m.image.Close()
+	image := m.image
+	if image == nil {
+		return nil
+	}
+	*m = Mapped{}
+	m.image = image // a closed filter must not pass for the zero one, which marshals
+	return image.Close()
 }

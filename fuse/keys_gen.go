@@ -11,6 +11,10 @@ func (f *core) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
 // HashString is Hash for a string.
 func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *core) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
+
 // Contains reports whether the key may be in the filter. False means that it is not.
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
@@ -26,6 +30,7 @@ func (f *core) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -62,6 +67,7 @@ func (b *Builder) Add(key []byte) { b.add(b.base.Live().Bytes(key)) }
 func (b *Builder) AddString(key string) { b.add(b.base.Live().String(key)) }
 
 // AddUint64 is Add for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (b *Builder) AddUint64(key uint64) { b.add(b.base.Live().Uint64(key)) }
 
 // AddHash is Add for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.

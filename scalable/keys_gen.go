@@ -11,6 +11,10 @@ func (f *core) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
 // HashString is Hash for a string.
 func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *core) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
+
 // Contains reports whether the key may be in the filter. False means that it is not.
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
@@ -26,6 +30,7 @@ func (f *core) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -57,12 +62,14 @@ func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
 
 // TryAdd adds a key. If there is no room, the error matches [blocked.ErrFull]
 // or [blocked.ErrTooLarge], and the filter is unchanged.
+// A key that is there already takes no more room.
 func (f *core) TryAdd(key []byte) error { return f.tryAdd(f.base.Live().Bytes(key)) }
 
 // TryAddString is TryAdd for a string, which is the same key as its bytes.
 func (f *core) TryAddString(key string) error { return f.tryAdd(f.base.Live().String(key)) }
 
 // TryAddUint64 is TryAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) TryAddUint64(key uint64) error { return f.tryAdd(f.base.Live().Uint64(key)) }
 
 // TryAddHash is TryAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -71,7 +78,9 @@ func (f *core) TryAddHash(hash uint64) error {
 	return f.tryAdd(hash)
 }
 
-// TryAddBatch adds the keys in order, up to the first error, and returns how many went in.
+// TryAddBatch adds the keys in order, up to the first error. It returns how many it got through,
+// new or not: keys[:n] are in the filter, and n is len(keys) unless there is an error.
+// A key that is there already takes no more room.
 // It is faster than a loop.
 func (f *core) TryAddBatch(keys [][]byte) (int, error) {
 	return f.tryAddKeys(&keyhash.Keys{Bytes: keys})
@@ -93,6 +102,7 @@ func (f *core) TryAddHashBatch(hashes []uint64) (int, error) {
 }
 
 // TryTestAndAdd is TryAdd, and also reports whether the key was (probably) there before.
+// A key that is there already takes no more room.
 func (f *core) TryTestAndAdd(key []byte) (bool, error) {
 	return f.tryTestAndAdd(f.base.Live().Bytes(key))
 }
@@ -103,6 +113,7 @@ func (f *core) TryTestAndAddString(key string) (bool, error) {
 }
 
 // TryTestAndAddUint64 is TryTestAndAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) TryTestAndAddUint64(key uint64) (bool, error) {
 	return f.tryTestAndAdd(f.base.Live().Uint64(key))
 }
@@ -113,7 +124,9 @@ func (f *core) TryTestAndAddHash(hash uint64) (bool, error) {
 	return f.tryTestAndAdd(hash)
 }
 
-// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that went in.
+// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that it got through.
+// Its count is of those keys, and not of the answers that are true.
+// A key that is there already takes no more room.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *core) TryTestAndAddBatch(keys [][]byte, found []bool) (int, error) {
 	return f.tryTestAndAddKeys(&keyhash.Keys{Bytes: keys}, found)

@@ -86,6 +86,7 @@ func (f *Filter) ToConcurrent() *Concurrent {
 		stages[i] = stage.Share()
 	}
 	c := &Concurrent{f.core}
+	c.base.Metadata = container.ShareMetadata(f.Metadata())
 	c.locks, *f = make(stripe.Locks, stripe.Max), Filter{}
 	return c
 }

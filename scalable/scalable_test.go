@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
@@ -39,7 +40,7 @@ func TestRandomOperationsLoseNoKey(t *testing.T) {
 			if n, err := adder.TryTestAndAddHashBatch(batch, found); n != len(batch) || err != nil || !slices.Equal(found, want) {
 				t.Fatalf("seed %d: a batch differs from a loop: %d, %v", seed, n, err)
 			}
-			saved := testkit.Must(adder.MarshalBinary())
+			saved := testkit.Must(container.Marshal(adder, 0))
 			added = append(added, batch...)
 			if f.UnmarshalBinary(saved) != nil || !holds(&f.core, added) || !bytes.Equal(saved, testkit.Must(twin.MarshalBinary())) {
 				t.Fatalf("seed %d: a key is absent, or the bytes differ", seed)

@@ -9,22 +9,6 @@ import (
 	"github.com/blocked/blocked/internal/container"
 )
 
-// Metadata returns a copy of the string pairs that are saved with the filter.
-func (f *core) Metadata() map[string]string { return f.base.Metadata.Copy() }
-
-// SetMetadata replaces the filter's metadata, within the limits of [blocked.WithMetadata].
-// It must not overlap with any other call.
-func (f *Filter) SetMetadata(pairs map[string]string) error { return f.base.SetMetadata(pairs) }
-
-// WriteFile saves the filter, atomically and durably, as [blocked.Filter.WriteFile] does.
-func (f *core) WriteFile(path string) error { return container.WriteFile(path, f) }
-
-// MarshalBinary returns the bytes that WriteTo writes.
-func (f *core) MarshalBinary() ([]byte, error) {
-	header := f.header()
-	return container.Marshal(f, header.FileSize())
-}
-
 // ReadFile loads a saved filter into memory, and verifies it.
 func ReadFile(path string, opts ...blocked.Option) (*Filter, error) {
 	return loaded(codec.ReadFile(path, opts))
@@ -44,6 +28,47 @@ func loaded(c core, err error) (*Filter, error) {
 	return &Filter{c}, nil
 }
 
+// Metadata returns a copy of the string pairs that are saved with the filter.
+func (f *core) Metadata() map[string]string {
+	f.base.Live()
+	return f.base.Metadata.Copy()
+}
+
+// Metadata returns a copy of the string pairs that are saved with the filter.
+func (f *Growing) Metadata() map[string]string {
+	f.base.Live()
+	return f.base.Metadata.Copy()
+}
+
+// SetMetadata replaces the filter's metadata, within the limits of [blocked.WithMetadata].
+// It may overlap with adds, probes and saves. A save has either the old pairs or the new.
+func (f *Filter) SetMetadata(pairs map[string]string) error {
+	f.base.Live()
+	return container.SetSharedMetadata(f.base.Metadata, pairs)
+}
+
+// WriteFile saves what WriteTo writes, atomically and durably: whatever happens, path holds the whole old file or the whole new one.
+func (f *Filter) WriteFile(path string) error { return container.WriteFile(path, f) }
+
+// MarshalBinary returns the bytes that WriteTo writes. Package gob uses it.
+// Its receiver is a value, so that encoders also find it on a filter that a struct holds by value.
+func (f Filter) MarshalBinary() ([]byte, error) {
+	header := f.header()
+	return container.Marshal(&f, header.FileSize())
+}
+
+// MarshalJSON returns the bytes of MarshalBinary as one string, in base64. The zero Filter gives {}.
+// A struct that embeds a filter inherits this method, and so loses its other fields: give the filter a field name.
+func (f Filter) MarshalJSON() ([]byte, error) {
+	if f.base.IsZero() {
+		return []byte(container.ZeroJSON), nil
+	}
+	return container.EncodeJSON(f)
+}
+
+// UnmarshalJSON is UnmarshalBinary for what MarshalJSON returns. Given {} or null, it leaves f unchanged.
+func (f *Filter) UnmarshalJSON(text []byte) error { return container.DecodeJSON(text, f) }
+
 // ReadFrom replaces f with the filter that [Read] loads from r, given f's secret if it has one.
 // It must not overlap with any other call. After an error f is unchanged.
 func (f *Filter) ReadFrom(r io.Reader) (int64, error) {
@@ -54,7 +79,7 @@ func (f *Filter) ReadFrom(r io.Reader) (int64, error) {
 	return n, err
 }
 
-// UnmarshalBinary is ReadFrom for data that holds one filter and nothing else.
+// UnmarshalBinary is ReadFrom for data that holds one filter and nothing else. The filter does not keep the slice.
 func (f *Filter) UnmarshalBinary(data []byte) error {
 	c, err := codec.Unmarshal(data, []blocked.Option{f.base.SecretOption(), f.clockOption()})
 	if err == nil {
@@ -62,3 +87,35 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 	}
 	return err
 }
+
+// SetMetadata replaces the filter's metadata, within the limits of [blocked.WithMetadata].
+// It may overlap with adds, probes and saves. A save has either the old pairs or the new.
+// The saved form adds two pairs, blocked.total-rate and blocked.windows: these keys are refused, and the two take up to 75 bytes of the limit.
+func (f *Growing) SetMetadata(pairs map[string]string) error {
+	f.base.Live()
+	if err := f.checkMetadata(pairs); err != nil {
+		return err
+	}
+	return container.SetSharedMetadata(f.base.Metadata, pairs)
+}
+
+// WriteFile saves what WriteTo writes, atomically and durably: whatever happens, path holds the whole old file or the whole new one.
+func (f *Growing) WriteFile(path string) error { return container.WriteFile(path, f) }
+
+// MarshalBinary returns the bytes that WriteTo writes. Package gob uses it.
+// Its receiver is a value, so that encoders also find it on a filter that a struct holds by value.
+func (f Growing) MarshalBinary() ([]byte, error) {
+	return container.Marshal(&f, f.savedSize())
+}
+
+// MarshalJSON returns the bytes of MarshalBinary as one string, in base64. The zero Growing gives {}.
+// A struct that embeds a filter inherits this method, and so loses its other fields: give the filter a field name.
+func (f Growing) MarshalJSON() ([]byte, error) {
+	if f.base.IsZero() {
+		return []byte(container.ZeroJSON), nil
+	}
+	return container.EncodeJSON(f)
+}
+
+// UnmarshalJSON is UnmarshalBinary for what MarshalJSON returns. Given {} or null, it leaves f unchanged.
+func (f *Growing) UnmarshalJSON(text []byte) error { return container.DecodeJSON(text, f) }

@@ -61,6 +61,7 @@ func describe(h *container.Header, base container.Base, v *option.Values) (core,
 		seconds < -1<<61 || seconds > 1<<61 || nanoseconds >= 1e9 || h.Params[4]|h.Params[5] != 0 {
 		return core{}, h.OutOfRange()
 	}
+	base.Metadata = container.ShareMetadata(h.Metadata)
 	w, err := newWheel(period, int(n), v)
 	return core{base, period, w}, err
 }

@@ -47,6 +47,7 @@ func WithMaxBytes(n uint64) blocked.Option {
 
 // NewGrowing returns an empty filter that remembers each key for period, and whose false-positive rate stays at most rate.
 // Its first part holds capacity keys a period, or 4,096 if that is more. Each part has three generations.
+// Its metadata has the limits of [Growing.SetMetadata].
 func NewGrowing(capacity uint64, rate float64, period time.Duration, opts ...blocked.Option) (*Growing, error) {
 	base, v, err := container.NewBase(capacity, rate, opts, option.Clock|option.MaxBytes)
 	if err == nil {
@@ -56,6 +57,9 @@ func NewGrowing(capacity uint64, rate float64, period time.Duration, opts ...blo
 		return nil, err
 	}
 	f := &Growing{base, period, settingsOf(&v), new(series)}
+	if err := f.checkMetadata(v.Metadata); err != nil {
+		return nil, err
+	}
 	if err := f.grow(max(capacity, minPartCapacity), rate/2, blocked.ErrInvalid); err != nil {
 		return nil, err
 	}
@@ -210,7 +214,8 @@ func (f *Growing) grow(capacity uint64, rate float64, refusal error) error {
 	case len(s.parts) == maxParts:
 		return fmt.Errorf("%w: it has reached the limit of %d parts", refusal, maxParts)
 	}
-	part, err := create(container.Base{Hasher: f.base.Hasher, Capacity: capacity, Rate: rate}, f.period, defaultGenerations, &f.settings)
+	base := container.Base{Hasher: f.base.Hasher, Capacity: capacity, Rate: rate, Metadata: container.Metadata{}}
+	part, err := create(base, f.period, defaultGenerations, &f.settings)
 	if err == nil {
 		s.parts, s.room = append(slices.Clip(s.parts), part), int64(capacity)
 	}

@@ -27,19 +27,50 @@ func (f *Growing) WriteTo(w io.Writer) (int64, error) {
 	parts := f.series.parts
 	f.series.Unlock()
 
-	pairs := f.base.Metadata.Copy()
-	pairs[container.MetaTotalRate], pairs[container.MetaParts] = strconv.FormatFloat(f.base.Rate, 'g', -1, 64), strconv.Itoa(len(parts))
+	pairs, err := f.label(f.Metadata(), len(parts))
+	if err != nil {
+		return 0, err
+	}
 	out := container.CountingWriter{W: w}
 	for _, part := range parts {
 		labelled := part.core
-		if err := labelled.base.SetMetadata(pairs); err != nil {
-			return out.N, err
-		}
+		labelled.base.Metadata = pairs
 		if _, err := labelled.WriteTo(&out); err != nil {
 			return out.N, err
 		}
 	}
 	return out.N, nil
+}
+
+// label returns the metadata that each of so many parts is saved with.
+func (f *Growing) label(pairs container.Metadata, parts int) (container.Metadata, error) {
+	all := pairs.Copy()
+	all[container.MetaTotalRate], all[container.MetaParts] = strconv.FormatFloat(f.base.Rate, 'g', -1, 64), strconv.Itoa(parts)
+	return container.NewMetadata(all)
+}
+
+// checkMetadata refuses pairs that a save would overwrite, or might have no room for.
+func (f *Growing) checkMetadata(pairs map[string]string) error {
+	for _, key := range []string{container.MetaTotalRate, container.MetaParts} {
+		if _, given := pairs[key]; given {
+			return fmt.Errorf("%w: a growing window sets the metadata key %q itself", blocked.ErrInvalid, key)
+		}
+	}
+	if _, err := f.label(pairs, maxParts); err != nil {
+		return fmt.Errorf("%w (with the two pairs that a growing window adds)", err)
+	}
+	return nil
+}
+
+// savedSize is at least what WriteTo writes, unless the filter changes first.
+func (f *Growing) savedSize() (size uint64) {
+	pairs, _ := f.label(f.Metadata(), maxParts) // WriteTo reports the error
+	for _, part := range f.parts() {
+		header := part.header()
+		header.Metadata = pairs
+		size += header.FileSize()
+	}
+	return size
 }
 
 // ReadGrowing loads one saved [Growing] filter from r, such as a state of blocked dedup --window, and verifies it.
@@ -111,9 +142,10 @@ func (l *growingLoader) describe(h *container.Header, base container.Base, v *op
 		return part, fmt.Errorf("%w: it takes at least %d bytes, and the cap is %d", blocked.ErrTooLarge, size, v.MaxBytes)
 	case first:
 		l.base, l.period, l.settings, l.want = base, part.period, settingsOf(v), count
-		l.base.Rate, l.base.Metadata = rate, base.Metadata.Copy()
-		delete(l.base.Metadata, container.MetaTotalRate)
-		delete(l.base.Metadata, container.MetaParts)
+		pairs := h.Metadata.Copy()
+		delete(pairs, container.MetaTotalRate)
+		delete(pairs, container.MetaParts)
+		l.base.Rate, l.base.Metadata = rate, container.ShareMetadata(pairs)
 	case base.Spec != l.base.Spec || part.period != l.period || rate != l.base.Rate || count != l.want:
 		return part, container.Corrupt("part %d does not belong with the first", len(l.series.parts))
 	}

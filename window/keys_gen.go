@@ -11,6 +11,21 @@ func (f *core) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
 // HashString is Hash for a string.
 func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) }
 
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *core) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
+
+// Hash returns the hash that this filter gives a key, for the methods that take ready hashes.
+// Filters of any kind that were made with the same options give the same hashes.
+func (f *Growing) Hash(key []byte) uint64 { return f.base.Live().Bytes(key) }
+
+// HashString is Hash for a string.
+func (f *Growing) HashString(key string) uint64 { return f.base.Live().String(key) }
+
+// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
+func (f *Growing) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
+
 // Contains reports whether the key may be in the filter. False means that it is not.
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
@@ -26,6 +41,7 @@ func (f *core) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -56,12 +72,14 @@ func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
 }
 
 // Add adds a key. The filter does not keep the slice.
+// A key that is there already is renewed: its period starts again.
 func (f *core) Add(key []byte) { f.add(f.base.Live().Bytes(key)) }
 
 // AddString is Add for a string, which is the same key as its bytes.
 func (f *core) AddString(key string) { f.add(f.base.Live().String(key)) }
 
 // AddUint64 is Add for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) AddUint64(key uint64) { f.add(f.base.Live().Uint64(key)) }
 
 // AddHash is Add for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -71,6 +89,7 @@ func (f *core) AddHash(hash uint64) {
 }
 
 // AddBatch adds the keys.
+// A key that is there already is renewed: its period starts again.
 // It is faster than a loop.
 func (f *core) AddBatch(keys [][]byte) {
 	f.addKeys(&keyhash.Keys{Bytes: keys})
@@ -92,12 +111,14 @@ func (f *core) AddHashBatch(hashes []uint64) {
 }
 
 // TestAndAdd adds a key, and reports whether it was (probably) there before.
+// A key that is there already is renewed: its period starts again.
 func (f *core) TestAndAdd(key []byte) bool { return f.testAndAdd(f.base.Live().Bytes(key)) }
 
 // TestAndAddString is TestAndAdd for a string, which is the same key as its bytes.
 func (f *core) TestAndAddString(key string) bool { return f.testAndAdd(f.base.Live().String(key)) }
 
 // TestAndAddUint64 is TestAndAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) TestAndAddUint64(key uint64) bool { return f.testAndAdd(f.base.Live().Uint64(key)) }
 
 // TestAndAddHash is TestAndAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -106,7 +127,9 @@ func (f *core) TestAndAddHash(hash uint64) bool {
 	return f.testAndAdd(hash)
 }
 
-// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true.
+// TestAndAddBatch sets found[i] to TestAndAdd(keys[i]), in order, and returns how many are true:
+// the keys that were there before, not the new ones.
+// A key that is there already is renewed: its period starts again.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *core) TestAndAddBatch(keys [][]byte, found []bool) int {
 	return f.testAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
@@ -142,6 +165,7 @@ func (f *Growing) ContainsString(key string) bool {
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Growing) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -173,12 +197,14 @@ func (f *Growing) ContainsHashBatch(hashes []uint64, found []bool) int {
 
 // TryAdd adds a key. If there is no room, the error matches [blocked.ErrFull]
 // or [blocked.ErrTooLarge], and the filter is unchanged.
+// A key that is there already is renewed: its period starts again.
 func (f *Growing) TryAdd(key []byte) error { return f.tryAdd(f.base.Live().Bytes(key)) }
 
 // TryAddString is TryAdd for a string, which is the same key as its bytes.
 func (f *Growing) TryAddString(key string) error { return f.tryAdd(f.base.Live().String(key)) }
 
 // TryAddUint64 is TryAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Growing) TryAddUint64(key uint64) error { return f.tryAdd(f.base.Live().Uint64(key)) }
 
 // TryAddHash is TryAdd for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
@@ -187,7 +213,9 @@ func (f *Growing) TryAddHash(hash uint64) error {
 	return f.tryAdd(hash)
 }
 
-// TryAddBatch adds the keys in order, up to the first error, and returns how many went in.
+// TryAddBatch adds the keys in order, up to the first error. It returns how many it got through,
+// new or not: keys[:n] are in the filter, and n is len(keys) unless there is an error.
+// A key that is there already is renewed: its period starts again.
 // It is faster than a loop.
 func (f *Growing) TryAddBatch(keys [][]byte) (int, error) {
 	return f.tryAddKeys(&keyhash.Keys{Bytes: keys})
@@ -209,6 +237,7 @@ func (f *Growing) TryAddHashBatch(hashes []uint64) (int, error) {
 }
 
 // TryTestAndAdd is TryAdd, and also reports whether the key was (probably) there before.
+// A key that is there already is renewed: its period starts again.
 func (f *Growing) TryTestAndAdd(key []byte) (bool, error) {
 	return f.tryTestAndAdd(f.base.Live().Bytes(key))
 }
@@ -219,6 +248,7 @@ func (f *Growing) TryTestAndAddString(key string) (bool, error) {
 }
 
 // TryTestAndAddUint64 is TryTestAndAdd for an integer, which is the same key as its 8 little-endian bytes.
+// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *Growing) TryTestAndAddUint64(key uint64) (bool, error) {
 	return f.tryTestAndAdd(f.base.Live().Uint64(key))
 }
@@ -229,7 +259,9 @@ func (f *Growing) TryTestAndAddHash(hash uint64) (bool, error) {
 	return f.tryTestAndAdd(hash)
 }
 
-// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that went in.
+// TryTestAndAddBatch is TryAddBatch, and also sets found[i] to the answer for each key that it got through.
+// Its count is of those keys, and not of the answers that are true.
+// A key that is there already is renewed: its period starts again.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *Growing) TryTestAndAddBatch(keys [][]byte, found []bool) (int, error) {
 	return f.tryTestAndAddKeys(&keyhash.Keys{Bytes: keys}, found)
