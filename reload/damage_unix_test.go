@@ -120,3 +120,15 @@ func (w writtenOver) Verify() error {
 	defer w.write()
 	return w.Mapped.Verify()
 }
+
+func TestFileCutUnderTheOpener(t *testing.T) {
+	_, err := reload.Open(firstFile(t), func(path string, opts ...blocked.Option) (*blocked.Mapped, error) {
+		f, err := blocked.Open(path, opts...)
+		must(t, err)
+		defer f.Close()
+		must(t, os.Truncate(path, 0))
+		t.Errorf("a file of no bytes answered %v", holdsCommon(f))
+		return nil, os.ErrInvalid
+	}, reload.Config{Map: true})
+	wantError(t, err, blocked.ErrTruncated)
+}

@@ -2,6 +2,7 @@ package reload
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"runtime/debug"
@@ -16,6 +17,9 @@ import (
 
 const gateBits = 5
 
+var errDroppedOptions = fmt.Errorf("%w: the function that opens the file mapped it without the options that it was given; "+
+	"it must pass them all on, or a write to the file could crash the program", blocked.ErrInvalid)
+
 // generation is one loaded file.
 type generation[F Filter] struct {
 	filter F
@@ -29,18 +33,25 @@ type generation[F Filter] struct {
 	}
 }
 
-func load[F Filter](path string, open func(string, ...blocked.Option) (F, error), config Config) (_ *generation[F], err error) {
-	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
-	g := new(generation[F])
+// load opens the file at path, which was last seen as file.
+func load[F Filter](path string, file stamp, open func(string, ...blocked.Option) (F, error), config Config) (_ *generation[F], err error) {
+	g := &generation[F]{file: file.info}
+	// The opener may read the mapping that it has made. Any other bad address is its own bug.
+	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err, func() bool { return !config.Map || file.isCurrent(path) })
 	opts := append([]blocked.Option{g.guard.Option()}, config.Options...)
 	if !config.Map {
 		opts = append(opts, blocked.WithPrivateCopy())
 	}
-	g.filter, err = open(path, opts...)
-	if err != nil {
+	unguarded := container.LeavesUnguarded(path, file.info, func() { g.filter, err = open(path, opts...) })
+	switch {
+	case err != nil:
 		return nil, err
+	case unguarded || g.guard.Mapped() && !config.Map:
+		err = container.WithPath(path, errDroppedOptions)
+	default:
+		err = verify(g.filter)
 	}
-	if err := verify(g.filter); err != nil {
+	if err != nil {
 		return nil, errors.Join(err, g.retire())
 	}
 	return g, nil

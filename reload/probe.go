@@ -1,9 +1,7 @@
 package reload
 
 import (
-	"fmt"
 	"io/fs"
-	"runtime"
 )
 
 // Filter is a filter of any of this module's kinds.
@@ -22,26 +20,7 @@ type Filter interface {
 // read must not keep the filter, nor call Reload or Close. An error means that the
 // mapped file is damaged: read was cut off or not called, or what it saw is wrong.
 func (h *Handle[F]) Do(read func(F)) error {
-	return h.do(func(f F) {
-		if h.config.Map {
-			defer exposeBug(f)
-		}
-		read(f)
-	})
-}
-
-// exposeBug keeps a nil dereference in the caller's code from passing for a fault in the mapping.
-func exposeBug(f Filter) {
-	r := recover()
-	if r == nil {
-		return
-	}
-	_, hasAddress := r.(interface{ Addr() uintptr })
-	// Under emulation no fault has an address, so the file has the last word.
-	if bug, ok := r.(runtime.Error); ok && !hasAddress && verify(f) == nil {
-		panic(fmt.Errorf("blocked: in the function given to Do: %w", bug))
-	}
-	panic(r)
+	return h.do(read)
 }
 
 func (h *Handle[F]) do(read func(F)) error {

@@ -4,6 +4,9 @@
 // A new file is verified before it is used. If it is bad, the old filter stays
 // and the error is reported. An old filter is released once no probe uses it.
 //
+// A poll sees a new file even if its size and modification time are the old one's, as after cp -p:
+// it also compares the header, the checksums and, on Unix, the change time. It reads no whole payload for that.
+//
 // Publish a new file by renaming it over the old one, as WriteFile does. A copy in
 // place is seen half written, which is refused and reported; with [Config.Map]
 // it also spoils the filter in use.
@@ -28,8 +31,8 @@ type Config struct {
 	Poll time.Duration
 	// Map maps the file instead of holding a private copy, so that processes share its memory.
 	// If the file is then cut short or written over, probes answer "maybe" until
-	// a reload succeeds, and the error is reported. Probes notice this by the file's end.
-	// A write that has not changed the end, as with dd conv=notrunc or rsync --inplace,
+	// a reload succeeds, and the error is reported. Probes notice this by the file's header and end.
+	// A write that has changed neither yet, as with dd conv=notrunc or rsync --inplace,
 	// can give wrong answers until the next poll or Reload. So replace the file only by rename.
 	Map bool
 	// Options go to the function that opens the file: the secret, for example.
@@ -49,8 +52,8 @@ type Handle[F Filter] struct {
 	failure atomic.Pointer[error]
 
 	reloading sync.Mutex
-	tried     fs.FileInfo // the file that need not be tried again
-	known     *error      // the damage that had been found when it was tried
+	tried     stamp  // the file that need not be tried again
+	known     *error // the damage that had been found when it was tried
 
 	closing sync.Once
 	stop    chan struct{}
@@ -59,6 +62,10 @@ type Handle[F Filter] struct {
 
 // Open loads the filter at path with open, which is the Open or ReadFile of any
 // of this module's packages, or a function that passes its options on to one.
+//
+// If open drops its options and returns a copy, that works, without [Config.Options]. If it drops them and
+// maps the file, the error is [blocked.ErrInvalid], since nothing would guard that mapping; this is seen when
+// open maps it on the goroutine that called it. A panic in open, such as a nil dereference, is not recovered.
 func Open[F Filter](path string, open func(string, ...blocked.Option) (F, error), config Config) (*Handle[F], error) {
 	switch {
 	case open == nil:
@@ -118,22 +125,21 @@ func (h *Handle[F]) Close() (err error) {
 }
 
 func (h *Handle[F]) swap() error {
-	h.tried, h.known = nil, nil
+	h.tried, h.known = stamp{}, nil
 	// The file is noted before it is read, so that a change in between is seen by the next poll.
-	info, err := os.Stat(h.path)
+	file, err := stampOf(h.path)
 	if err != nil {
 		return err
 	}
-	next, err := load(h.path, h.open, h.config)
+	next, err := load(h.path, file, h.open, h.config)
 	// A bad file stays bad, but the system's refusals may pass.
-	if err == nil || isBadFile(err) {
-		h.tried = info
+	if err == nil || isBadFile(err) || errors.Is(err, errDroppedOptions) {
+		h.tried = file
 	}
 	if err != nil {
-		h.recheck(info)
+		h.recheck(file.info)
 		return err
 	}
-	next.file = info
 	if old := h.current.Swap(next); old != nil {
 		return old.retire()
 	}
@@ -141,7 +147,7 @@ func (h *Handle[F]) swap() error {
 }
 
 // recheck verifies the filter in use if it maps the file that has just been refused.
-// Probes cannot see a write that spared the file's end.
+// Probes cannot see a write that spared the file's header and end.
 func (h *Handle[F]) recheck(refused fs.FileInfo) {
 	g := h.current.Load()
 	if g == nil {
@@ -198,10 +204,8 @@ func (h *Handle[F]) poll() {
 func (h *Handle[F]) reloadIfChanged() error {
 	h.reloading.Lock()
 	defer h.reloading.Unlock()
-	now, err := os.Stat(h.path)
-	unchanged := err == nil && h.tried != nil && os.SameFile(now, h.tried) && now.Size() == h.tried.Size() && now.ModTime().Equal(h.tried.ModTime())
-	// New damage shows a write that the size and time may hide, as after cp -p.
-	if unchanged && h.current.Load().damage.Load() == h.known {
+	// New damage shows a write that the stamp may hide: the same file, copied over itself.
+	if h.tried.isCurrent(h.path) && h.current.Load().damage.Load() == h.known {
 		return nil
 	}
 	if err := h.swap(); h.note(err) {

@@ -18,7 +18,7 @@ import (
 
 // Image is a whole container that lies in memory or in a mapping.
 type Image struct {
-	data  []byte
+	sealed
 	path  string
 	unmap func() error
 }
@@ -27,15 +27,20 @@ type Image struct {
 type Attach func(h *Header, payload []byte) error
 
 // guarded is for the kinds that read a table from a file which someone may be cutting short.
-func (attach Attach) guarded(h *Header, payload []byte) (err error) {
-	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
-	return attach(h, payload)
+func (attach Attach) guarded(h *Header, m *Image, payloadAt uint64) (err error) {
+	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err, m.intact)
+	end := len(m.data) - trailerSize
+	return attach(h, m.data[payloadAt:end:end])
 }
 
 // View opens the container that fills data, in place unless the options ask for a copy.
 func View(data []byte, kind Kind, v *option.Values, attach Attach) (Image, error) {
-	return open(bytes.NewReader(data), int64(len(data)), kind, v, attach, func() (Image, error) {
-		return Image{data: data}, nil
+	return open(bytes.NewReader(data), int64(len(data)), kind, v, attach, func() (image Image, err error) {
+		image.data = data
+		if v.Has(option.Preload) {
+			err = osfile.Preload(data)
+		}
+		return image, err
 	})
 }
 
@@ -70,41 +75,56 @@ func Open(path string, kind Kind, v *option.Values, attach Attach) (_ Image, err
 	size := max(0, info.Size()-offset)
 	image, err := open(io.NewSectionReader(f, offset, size), size, kind, v, attach, func() (image Image, err error) {
 		image.data, image.unmap, err = osfile.Map(f, info.Size())
-		if err == nil {
-			image.data = image.data[offset:]
+		if err != nil {
+			return image, err
 		}
+		if v.Has(option.Preload) {
+			err = osfile.Preload(image.data)
+		}
+		image.data = image.data[offset:]
 		return image, err
 	})
-	if err == nil && image.unmap != nil && v.OnMap != nil {
-		v.OnMap(image.data)
+	switch {
+	case image.unmap == nil:
+	case v.OnMap != nil:
+		v.OnMap(image.data, image.headerSum, image.checksum)
+	default:
+		image.unmap = noteUnguarded(path, info, image.unmap)
 	}
 	image.path = path
 	return image, WithPath(path, err)
 }
 
 func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attach, inPlace func() (Image, error)) (Image, error) {
+	// The checksum comes first: whatever is read after it belongs to the same file, or fails to match it.
+	checksum, early := wordAt(src, size-trailerSize)
 	// The header is read, not mapped, so that a bad file costs no mapping and no copy.
 	r := Reader{src: io.NewSectionReader(src, 0, size)}
 	if err := r.expect(kind, size, true); err != nil {
 		return Image{}, err
 	}
-	if head := v.Source.Head; head != nil && xxh3.Hash(head) != r.sum.Sum64() {
-		return Image{}, Corrupt("the file changed while it was opened")
+	if early != nil {
+		return Image{}, early
 	}
+	if head := v.Source.Head; head != nil && xxh3.Hash(head) != r.sum.Sum64() {
+		return Image{}, errChanged
+	}
+	opened := seal{r.headerSum, checksum}
 
 	image, err := Image{}, errors.ErrUnsupported
 	if !v.Has(option.PrivateCopy) {
 		image, err = inPlace()
-		if err == nil && v.Has(option.Preload) {
-			err = osfile.Preload(image.data)
-		}
+		image.seal = opened
 	}
-	if errors.Is(err, errors.ErrUnsupported) {
+	copied := errors.Is(err, errors.ErrUnsupported)
+	if copied {
 		image, err = copyImage(src, size, &r)
 	}
 	if err == nil {
-		end := size - trailerSize
-		err = attach.guarded(&r.Header, image.data[r.consumed:end:end])
+		err = attach.guarded(&r.Header, &image, r.consumed)
+	}
+	if err == nil && !copied {
+		err = opened.recheck(src, size)
 	}
 	if err != nil {
 		return Image{}, errors.Join(err, image.Close())
@@ -121,11 +141,11 @@ func copyImage(src io.ReaderAt, size int64, r *Reader) (Image, error) {
 	if err != nil {
 		return Image{}, err
 	}
-	image := Image{data: data}
+	image := Image{sealed: sealed{data, seal{r.headerSum, le.Uint64(data[size-trailerSize:])}}}
 	return image, image.Verify()
 }
 
-// Verify reads the whole container and checks its checksum.
+// Verify reads the whole container and checks its checksum, and that it is still the one that was opened.
 func (m *Image) Verify() error { return m.VerifyWith(func() error { return nil }) }
 
 // VerifyWith is Verify, and then a kind's own check of the payload.
@@ -137,13 +157,17 @@ func (m *Image) VerifyWith(check func() error) error {
 }
 
 func (m *Image) verify(check func() error) (err error) {
-	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
+	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err, m.intact)
 	end := len(m.data) - trailerSize
 	// The streaming hash returns from assembly often, so the goroutine can be preempted.
 	var sum xxh3.Hasher
 	_, _ = sum.Write(m.data[:end]) // a hash never fails
 	if err := matchSum(sum.Sum64(), m.data[end:]); err != nil {
 		return err
+	}
+	// Another valid file has a valid checksum too, but the filter keeps the old one's header.
+	if sum.Sum64() != m.checksum || !m.holds() {
+		return Corrupt("the file was written over after it was opened")
 	}
 	return check()
 }
@@ -154,7 +178,24 @@ func (m *Image) WriteTo(w io.Writer) (int64, error) {
 	if err := m.Verify(); err != nil {
 		return 0, err
 	}
-	return bytes.NewReader(m.data).WriteTo(w)
+	// The file may yet change. So w gets copies, and the checksum only if they add up to it.
+	out := summingWriter{w: w}
+	end := len(m.data) - trailerSize
+	buf := make([]byte, min(end, ioChunk))
+	for at := 0; at < end; at += len(buf) {
+		buf = buf[:min(len(buf), end-at)]
+		if err := m.copyTo(buf, at); err != nil {
+			return out.written, err
+		}
+		if _, err := out.Write(buf); err != nil {
+			return out.written, err
+		}
+	}
+	if out.sum.Sum64() != m.checksum {
+		return out.written, Corrupt("the file changed while it was copied")
+	}
+	_, err := out.Write(le.AppendUint64(nil, m.checksum))
+	return out.written, err
 }
 
 // Close releases the mapping, if there is one. Further calls do nothing.

@@ -20,6 +20,7 @@ type Reader struct {
 	src       io.Reader
 	sum       xxh3.Hasher
 	consumed  uint64
+	headerSum uint64
 	sizeKnown bool // the source is known to hold the whole container
 }
 
@@ -135,6 +136,7 @@ func (r *Reader) readHeader() error {
 		return err
 	}
 
+	r.headerSum = le.Uint64(fixed[atHeaderSum:])
 	length := le.Uint64(fixed[atMetadataLen:])
 	area := make([]byte, padded(length))
 	if _, err := io.ReadFull(r, area); endedEarly(err) {

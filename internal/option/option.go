@@ -61,8 +61,8 @@ type Values struct {
 	Clock        func() time.Time
 	Generations  int
 	TempDir      string
-	// OnMap is given the whole file, if it is opened as a mapping.
-	OnMap func(file []byte)
+	// OnMap is given the whole container, if it is opened as a mapping, and the checksums that it was opened with.
+	OnMap func(file []byte, headerSum, checksum uint64)
 	// Source is for Open, in place of the file at its path.
 	Source Source
 }

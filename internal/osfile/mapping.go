@@ -25,11 +25,11 @@ func Map(f *os.File, size int64) (data []byte, unmap func() error, err error) {
 	return data, unmap, nil
 }
 
-// Preload brings every page of a mapping into memory.
+// Preload brings every page of a mapping into memory. data must start where the mapping does.
 func Preload(data []byte) (err error) {
 	populate(data)
 	// Touching the pages is quick now, and works where that advice is unknown or ignored.
-	defer CatchFault(debug.SetPanicOnFault(true), &err)
+	defer CatchFault(debug.SetPanicOnFault(true), &err, nil)
 	var sum byte
 	for i, page := 0, os.Getpagesize(); i < len(data); i += page {
 		sum += data[i]
@@ -41,15 +41,20 @@ func Preload(data []byte) (err error) {
 // CatchFault turns a memory fault, which reading a mapped file raises once the file
 // is cut short, into an error. Other panics go on. Use it in this form:
 //
-//	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err)
-func CatchFault(previous bool, err *error) {
+//	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err, intact)
+//
+// A nil dereference has no address, but under qemu neither has a fault. So a panic without one
+// goes on if intact reports that the file is as it was. intact is nil for code that follows no pointer.
+func CatchFault(previous bool, err *error, intact func() bool) {
 	debug.SetPanicOnFault(previous)
 	r := recover()
 	if r == nil {
 		return
 	}
-	// Not every fault comes with an address (none does under qemu), so the message tells them apart.
 	if fault, ok := r.(runtime.Error); !ok || !strings.Contains(fault.Error(), "invalid memory address") {
+		panic(r)
+	}
+	if _, hasAddress := r.(interface{ Addr() uintptr }); !hasAddress && intact != nil && intact() {
 		panic(r)
 	}
 	*err = fmt.Errorf("%w: the file shrank, or its storage failed, while it was mapped", errs.ErrTruncated)

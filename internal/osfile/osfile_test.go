@@ -84,7 +84,7 @@ func TestWriteAtomicNamesTheBadPath(t *testing.T) {
 func TestCatchFaultPassesOtherPanics(t *testing.T) {
 	var err error
 	got := panicOf(func() {
-		defer CatchFault(debug.SetPanicOnFault(true), &err)
+		defer CatchFault(debug.SetPanicOnFault(true), &err, nil)
 		panic("stop")
 	})
 	if stillSet := debug.SetPanicOnFault(false); got != "stop" || err != nil || stillSet {
