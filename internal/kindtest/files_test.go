@@ -37,9 +37,7 @@ func TestGoldenFiles(t *testing.T) {
 			forms = append(forms, m, testkit.Must(k.view(append([]byte{0}, data...)[1:])))
 		}
 		for i, f := range forms {
-			var saved bytes.Buffer
-			testkit.Must(f.WriteTo(&saved))
-			if hits(f, goldenKeys) != 400 || hits(f, absent) != goldenPassed[k.name] || f.Metadata()["name"] != "golden" || !bytes.Equal(saved.Bytes(), data) {
+			if hits(f, goldenKeys) != 400 || hits(f, absent) != goldenPassed[k.name] || f.Metadata()["name"] != "golden" || !bytes.Equal(saved(f), data) {
 				t.Errorf("form %d: %d keys, %d false positives, or other bytes", i, hits(f, goldenKeys), hits(f, absent))
 			}
 		}
@@ -48,7 +46,7 @@ func TestGoldenFiles(t *testing.T) {
 
 func TestSecretsAndCaseAreSaved(t *testing.T) {
 	secret := blocked.WithSecret([16]byte{1})
-	eachKind(t, func(t *testing.T, k kind) {
+	eachType(t, func(t *testing.T, k kind) {
 		f, path := testkit.Must(k.build(400, 0.01, goldenKeys, secret, blocked.WithIgnoreCase())), filepath.Join(t.TempDir(), "f")
 		if err := f.WriteFile(path); err != nil {
 			t.Fatal(err)
@@ -92,5 +90,10 @@ func TestMappingCloses(t *testing.T) {
 		testkit.Panics(t, "closed", func() { m.ContainsHash(1) })
 		testkit.Panics(t, "closed", func() { hits(m, goldenKeys) })
 		testkit.Panics(t, "closed", func() { m.Stats() })
+		testkit.Panics(t, "closed", func() { m.Metadata() })
+		testkit.Panics(t, "closed", func() { m.HashUint64(1) })
+		testkit.Panics(t, "closed", func() { _ = m.Verify() })
+		testkit.Panics(t, "closed", func() { saved(m) })
+		testkit.Panics(t, "closed", func() { _, _ = m.MarshalJSON() })
 	})
 }

@@ -19,7 +19,7 @@ func integers(from, n int) (values []uint64, keys [][]byte) {
 }
 
 func TestEveryFormOfAKeyGetsTheSameAnswer(t *testing.T) {
-	eachKind(t, func(t *testing.T, k kind) {
+	eachType(t, func(t *testing.T, k kind) {
 		// The largest filter is past the size from which batches prefetch.
 		for _, n := range []int{0, 1, 2, 63, 1025, 300_000} {
 			if testing.Short() && n > 1025 {
@@ -58,7 +58,7 @@ func TestEveryFormOfAKeyGetsTheSameAnswer(t *testing.T) {
 }
 
 func TestMeasuredRates(t *testing.T) {
-	eachKind(t, func(t *testing.T, k kind) {
+	eachType(t, func(t *testing.T, k kind) {
 		_, sequential := integers(0, testkit.Scaled(100_000))
 		absent := make([]uint64, testkit.Scaled(2_000_000))
 		for i := range absent {
@@ -81,7 +81,7 @@ func TestMeasuredRates(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	eachKind(t, func(t *testing.T, k kind) {
+	eachType(t, func(t *testing.T, k kind) {
 		keys := testkit.Keys("key", 10)
 		for _, rate := range []float64{0, 1, 2, -0.1, math.NaN(), 1e-30} {
 			if _, err := k.build(1000, rate, keys); !errors.Is(err, blocked.ErrInvalid) {
@@ -98,7 +98,7 @@ func TestBadArguments(t *testing.T) {
 		}
 		f := testkit.Must(k.build(10, 0.01, keys))
 		testkit.Panics(t, "result slice", func() { f.ContainsBatch(keys, make([]bool, 9)) })
-		if k.name != "window" { // its row gives a clock, and so no zero filter
+		if k.name != "window" && k.name != "growing" { // their rows give a clock, and so no zero filter
 			testkit.Panics(t, "never made", func() { k.zero().Contains(nil) })
 		}
 	})

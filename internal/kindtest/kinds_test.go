@@ -1,8 +1,11 @@
 package kindtest
 
 import (
+	"bytes"
 	"encoding"
+	"encoding/json"
 	"io"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,18 +13,26 @@ import (
 	"github.com/blocked/blocked/counting"
 	"github.com/blocked/blocked/cuckoo"
 	"github.com/blocked/blocked/fuse"
+	"github.com/blocked/blocked/internal/testkit"
 	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/reload"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
 
+type hasher interface {
+	Hash(key []byte) uint64
+	HashString(key string) uint64
+	HashUint64(key uint64) uint64
+}
+
 // probed is what every form of every kind has.
 type probed interface {
 	reload.Filter
 	io.WriterTo
-	Hash(key []byte) uint64
-	HashString(key string) uint64
+	encoding.BinaryMarshaler
+	json.Marshaler
+	hasher
 	Metadata() map[string]string
 	Stats() blocked.Stats
 }
@@ -30,7 +41,7 @@ type probed interface {
 type filter interface {
 	probed
 	io.ReaderFrom
-	encoding.BinaryMarshaler
+	json.Unmarshaler
 	encoding.BinaryUnmarshaler
 	WriteFile(path string) error
 	SetMetadata(pairs map[string]string) error
@@ -98,10 +109,36 @@ var kinds = []kind{
 	},
 }
 
+// types is the kinds, and the other types that can be saved and loaded, which have no golden files of their own.
+var types = slices.Concat(kinds, []kind{
+	{
+		"concurrent", filling(blocked.NewConcurrent), func() filter { return new(blocked.Concurrent) },
+		loader(blocked.ReadFile), loader(blocked.Read), nil, nil,
+	},
+	{
+		"scalable concurrent", filling(scalable.NewConcurrent), func() filter { return new(scalable.Concurrent) },
+		loader(scalable.ReadFile), loader(scalable.Read), nil, nil,
+	},
+	{
+		// It starts small, so that many keys give it several parts.
+		"growing", filling(func(capacity uint64, rate float64, opts ...blocked.Option) (*window.Growing, error) {
+			if capacity < 1<<40 {
+				capacity /= 20
+			}
+			return newGrowing(capacity, rate, opts...)
+		}), func() filter { return testkit.Must(newGrowing(0, 0.5)) },
+		loader(window.ReadGrowingFile, stoppedClock), loader(window.ReadGrowing, stoppedClock), nil, nil,
+	},
+})
+
 var stoppedClock = window.WithClock(func() time.Time { return time.Unix(1_700_000_000, 5) })
 
 func newWindow(capacity uint64, rate float64, opts ...blocked.Option) (*window.Filter, error) {
 	return window.New(capacity, rate, time.Hour, append(opts, stoppedClock)...)
+}
+
+func newGrowing(capacity uint64, rate float64, opts ...blocked.Option) (*window.Growing, error) {
+	return window.NewGrowing(capacity, rate, time.Hour, append(opts, stoppedClock)...)
 }
 
 func filling[F filter](create func(uint64, float64, ...blocked.Option) (F, error)) func(uint64, float64, [][]byte, ...blocked.Option) (filter, error) {
@@ -137,6 +174,18 @@ func eachKind(t *testing.T, test func(*testing.T, kind)) {
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) { test(t, k) })
 	}
+}
+
+func eachType(t *testing.T, test func(*testing.T, kind)) {
+	for _, k := range types {
+		t.Run(k.name, func(t *testing.T) { test(t, k) })
+	}
+}
+
+func saved(f io.WriterTo) []byte {
+	var out bytes.Buffer
+	testkit.Must(f.WriteTo(&out))
+	return out.Bytes()
 }
 
 func hits(f probed, keys [][]byte) int { return f.ContainsBatch(keys, make([]bool, len(keys))) }

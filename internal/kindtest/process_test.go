@@ -74,7 +74,7 @@ func TestProcessKilledAfterSoManyBytes(t *testing.T) {
 
 // The moments differ from run to run, but every one must leave a whole file.
 func TestProcessKilledAtAnyMoment(t *testing.T) {
-	eachKind(t, func(t *testing.T, k kind) {
+	eachType(t, func(t *testing.T, k kind) {
 		filters := [2]filter{testkit.Must(k.build(400, 0.01, goldenKeys)), testkit.Must(k.build(200_000, 0.01, goldenKeys[:300]))}
 		if path := os.Getenv(childArgument); path != "" {
 			fmt.Println("ready")
