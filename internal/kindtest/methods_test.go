@@ -185,3 +185,19 @@ func TestIgnoreCaseFoldsIntegers(t *testing.T) {
 		}
 	})
 }
+
+// ContainsString has a path of its own for some lengths.
+func TestKeysOfEveryLength(t *testing.T) {
+	var keys [][]byte
+	for n := range 40 {
+		keys = append(keys, []byte("abcdefghijklmnopqrstuvwxyz0123456789ABCD")[:n])
+	}
+	eachType(t, func(t *testing.T, k kind) {
+		f := testkit.Must(k.build(2000, exactRate, keys, blocked.WithSeed(3)))
+		for _, key := range keys {
+			if !f.Contains(key) || f.ContainsString(string(key)+"!") {
+				t.Errorf("a wrong answer at length %d", len(key))
+			}
+		}
+	})
+}
