@@ -14,7 +14,6 @@ import (
 	"github.com/blocked/blocked/counting"
 	"github.com/blocked/blocked/cuckoo"
 	"github.com/blocked/blocked/fuse"
-	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/testkit"
 	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/reload"
@@ -73,13 +72,9 @@ var kinds = map[string]kind{
 		return added(testkit.Must(window.New(5000, 1e-5, time.Hour, seed)), keys)
 	}, nil, asOpener(window.ReadFile)},
 	"growing": {func(keys []string, seed blocked.Option) saver {
-		return growingSaver{tried(testkit.Must(window.NewGrowing(0, 1e-5, time.Hour, seed)), keys)}
+		return tried(testkit.Must(window.NewGrowing(0, 1e-5, time.Hour, seed)), keys)
 	}, nil, asOpener(window.ReadGrowingFile)},
 }
-
-type growingSaver struct{ *window.Growing }
-
-func (g growingSaver) WriteFile(path string) error { return container.WriteFile(path, g) }
 
 // saved returns a file of the common keys and one more.
 func (k kind) saved(t *testing.T, key string) []byte {

@@ -24,3 +24,18 @@ func Example() {
 	// 59m0s repeat: true
 	// 1h30m0s repeat: false
 }
+
+// A burst far past the first capacity loses no key.
+func ExampleGrowing() {
+	recent, err := window.NewGrowing(1000, 1e-6, time.Hour, window.WithMaxBytes(64<<20))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for id := range uint64(50_000) {
+		if err := recent.TryAddUint64(id); err != nil {
+			log.Fatal(err) // blocked.ErrFull, at the cap
+		}
+	}
+	fmt.Println(recent.ContainsUint64(0), recent.ContainsUint64(49_999), recent.ContainsUint64(50_000))
+	// Output: true true false
+}

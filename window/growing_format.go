@@ -148,6 +148,9 @@ func (l *growingLoader) describe(h *container.Header, base container.Base, v *op
 		l.base.Rate, l.base.Metadata = rate, container.ShareMetadata(pairs)
 	case base.Spec != l.base.Spec || part.period != l.period || rate != l.base.Rate || count != l.want:
 		return part, container.Corrupt("part %d does not belong with the first", len(l.series.parts))
+	case base.Rate >= l.series.parts[len(l.series.parts)-1].base.Rate:
+		// A repeated part stands for a lost one, and growth halves the rate of the last.
+		return part, container.Corrupt("part %d is repeated, or out of order", len(l.series.parts))
 	}
 	return part, nil
 }

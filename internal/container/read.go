@@ -110,12 +110,14 @@ func (r *Reader) expect(kind Kind, size int64, alone bool) error {
 	if err := r.readHeader(); err != nil {
 		return err
 	}
+	// What follows a part of a growing window is no damage, and its kind has a better error for it.
+	_, isPart := r.TotalRate()
 	switch want := r.FileSize(); {
 	case r.Kind != kind:
 		return fmt.Errorf("%w: this is a %s filter, not a %s one", errs.ErrKind, r.Kind, kind)
 	case size >= 0 && uint64(size) < want:
 		return fmt.Errorf("%w: %d bytes of %d: %w", errs.ErrTruncated, size, want, io.ErrUnexpectedEOF)
-	case size >= 0 && uint64(size) > want && alone:
+	case size >= 0 && uint64(size) > want && alone && !isPart:
 		return Corrupt("%d bytes follow the end of the filter", uint64(size)-want)
 	}
 	r.sizeKnown = size >= 0
