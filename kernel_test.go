@@ -137,9 +137,8 @@ func compareKernel(plan Plan, n int, blocks, in, out fence) error {
 		return fmt.Errorf("AddHashBatch sets other bits")
 	}
 
-	set, pass := f.survey()
-	if wantSet, wantPass := want.survey(); set != wantSet || pass != wantPass {
-		return fmt.Errorf("survey gives %d, %g for %d, %g", set, pass, wantSet, wantPass)
+	if got, wanted := f.survey(), want.survey(); got != wanted {
+		return fmt.Errorf("survey gives %d, %g for %d, %g", got.Lanes, got.Pass, wanted.Lanes, wanted.Pass)
 	}
 
 	// The filter is about three quarters full, so many absent keys fail on just one bit.

@@ -1,6 +1,10 @@
 package blocked
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/blocked/blocked/internal/model"
+)
 
 // Stats is the state of a filter, of any kind, at one moment. Every number in it is finite,
 // so it suits JSON and expvar.Func.
@@ -30,17 +34,18 @@ type Stats struct {
 	// Saturated is true when every bit is set. Count is then only a lower bound.
 	Saturated bool `json:"saturated"`
 	// Skewed is true when the keys lie more unevenly than chance allows, so that the rate may be above both TargetRate and Rate.
-	// The usual causes are poor hashes given to the Hash methods, and keys routed to this filter by bits of their hash.
+	// The usual causes are poor hashes given to the Hash methods, and keys routed to this filter by bits of their hash: use [Shard].
+	// Chance alone sets it less than once in 10^8 filters. False is no proof of a good hash.
 	Skewed bool `json:"skewed"`
 }
 
 // Stats reads the whole filter, and reports its state.
 func (f *core) Stats() Stats {
-	set, pass := f.live().survey()
-	o := f.plan.shape().Observe(set, pass, f.plan.Capacity)
+	found, shape := f.live().survey(), f.plan.shape()
+	o := shape.Observe(found.Set(), found.Pass, f.plan.Capacity)
 	return Stats{
 		Bytes: f.plan.Bytes(), Blocks: f.blocks, K: f.k, BlocksPerKey: f.blocksPerKey, Capacity: f.plan.Capacity, TargetRate: f.plan.TargetRate,
-		Fill: o.Fill, Count: o.Count, Rate: o.Rate, OverCapacity: o.OverCapacity, Saturated: o.Saturated,
+		Fill: o.Fill, Count: o.Count, Rate: o.Rate, OverCapacity: o.OverCapacity, Saturated: o.Saturated, Skewed: shape.Skewed(&found, o.Count),
 	}
 }
 
@@ -50,8 +55,12 @@ type laneSums struct {
 	pass [lanes]float32 // summed over the blocks: the chance to pass, for a key that starts at each lane
 }
 
+// The bits of single blocks are counted only at the start of each run, since all would double the time.
+const firstSampleBytes, laterSampleBytes = 256 * blockBytes, 32 * blockBytes
+
 // survey counts the set bits, and finds the chance that a random key passes one block.
-func (t *blockArray) survey() (set uint64, pass float64) {
+func (t *blockArray) survey() (found model.Survey) {
+	sampleBytes := firstSampleBytes
 	t.eachRun(func(_ int, run []byte) {
 		var sums laneSums
 		if t.simd {
@@ -60,11 +69,22 @@ func (t *blockArray) survey() (set uint64, pass float64) {
 			sums = surveyGeneric(run, t.k)
 		}
 		for lane := range lanes {
-			set += uint64(sums.set[lane])
-			pass += float64(sums.pass[lane])
+			found.Lanes[lane] += uint64(sums.set[lane])
+			found.Pass += float64(sums.pass[lane])
 		}
+		countFills(&found.Fills, run[:min(len(run), sampleBytes)])
+		sampleBytes = laterSampleBytes
 	})
-	return set, pass / float64(lanes*t.blocks)
+	found.Pass /= float64(lanes * t.blocks)
+	return found
+}
+
+func countFills(fills *model.Fills, data []byte) {
+	for ; len(data) > 0; data = data[blockBytes:] {
+		b := (*block)(data)
+		ones := func(at int) int { return bits.OnesCount64(le.Uint64(b[at:])) }
+		fills[ones(0)+ones(8)+ones(16)+ones(24)+ones(32)+ones(40)+ones(48)+ones(56)]++
+	}
 }
 
 func surveyGeneric(data []byte, k int) (sums laneSums) {

@@ -58,17 +58,20 @@ func plan(capacity uint64, rate float64) (model.Shape, error) {
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
 	var (
-		used uint64
-		pass float64
+		found model.Survey
+		pass  float64
 	)
 	for data := f.data; len(data) > 0; data = data[blockBytes:] {
 		var shares [words]float64
+		used := 0
 		for i := range shares {
 			counters := le.Uint64(data[8*i:])
 			counters |= counters >> 1
 			n := bits.OnesCount64((counters | counters>>2) & lowBits)
-			used, shares[i] = used+uint64(n), float64(n)/16
+			used, shares[i] = used+n, float64(n)/16
+			found.Lanes[i] += uint64(n)
 		}
+		found.Fills[used]++
 		for first, chance := range shares {
 			for j := uint64(1); j < f.k; j++ {
 				chance *= shares[(uint64(first)+j)%words]
@@ -77,9 +80,10 @@ func (f *core) Stats() blocked.Stats {
 		}
 	}
 	shape := model.Shape{Blocks: f.blocks, K: int(f.k), BlocksPerKey: 1, Counters: true}
-	o := shape.Observe(used, pass/float64(words*f.blocks), f.base.Capacity)
+	found.Pass = pass / float64(words*f.blocks)
+	o := shape.Observe(found.Set(), found.Pass, f.base.Capacity)
 	return blocked.Stats{
 		Bytes: f.blocks * blockBytes, Blocks: f.blocks, K: shape.K, BlocksPerKey: 1, Capacity: f.base.Capacity, TargetRate: f.base.Rate,
-		Fill: o.Fill, Count: o.Count, Rate: o.Rate, OverCapacity: o.OverCapacity, Saturated: o.Saturated,
+		Fill: o.Fill, Count: o.Count, Rate: o.Rate, OverCapacity: o.OverCapacity, Saturated: o.Saturated, Skewed: shape.Skewed(&found, o.Count),
 	}
 }

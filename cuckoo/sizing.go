@@ -3,7 +3,6 @@ package cuckoo
 import (
 	"fmt"
 	"math"
-	"math/bits"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/container"
@@ -70,13 +69,10 @@ func plan(capacity uint64, rate float64) (layout, error) {
 // every copy of a key. Past the capacity adds may fail, but TargetRate still holds.
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
-	count := bucketSlots * f.buckets
-	for bucket := range f.buckets {
-		count -= uint64(bits.OnesCount8(f.where(bucket, 0)))
-	}
+	count, skewed := f.survey()
 	fill := float64(count) / float64(bucketSlots*f.buckets)
 	return blocked.Stats{
 		Bytes: f.bytes(), FingerprintBits: int(f.width), Capacity: f.base.Capacity, TargetRate: f.base.Rate,
-		Fill: fill, Count: count, Rate: fill * fullRate(f.width), OverCapacity: count > f.base.Capacity,
+		Fill: fill, Count: count, Rate: fill * fullRate(f.width), OverCapacity: count > f.base.Capacity, Skewed: skewed,
 	}
 }

@@ -99,5 +99,6 @@ func (f *core) Stats() blocked.Stats {
 	return blocked.Stats{
 		Bytes: uint64(len(f.data)), Parts: len(f.shards), FingerprintBits: int(f.bits()), Capacity: keys, TargetRate: f.base.Rate,
 		Fill: float64(keys) / float64(len(f.slots)>>f.width), Count: keys, Rate: sum/float64(len(f.shards)) + float64(keys)/0x1p64,
+		Skewed: f.skewed(),
 	}
 }

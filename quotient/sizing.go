@@ -72,11 +72,11 @@ func plan(capacity uint64, rate float64) (best slotArray, err error) {
 func (t *slotArray) rateAt(keys uint64) float64 { return float64(keys) / float64(t.universe()) }
 
 // Stats reports the filter's state. Fill is the share of slots taken, and Count is exact, with
-// every copy of a key. FingerprintBits is what a slot stores of a fingerprint.
+// every copy of a key. FingerprintBits is what a slot stores of a fingerprint. It reads at most 1,024 words, for Skewed.
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
 	return blocked.Stats{
 		Bytes: f.bytes(), FingerprintBits: int(f.width), Capacity: f.base.Capacity, TargetRate: f.base.Rate,
-		Fill: float64(f.count) / float64(f.homes), Count: f.count, Rate: f.rateAt(f.count),
+		Fill: float64(f.count) / float64(f.homes), Count: f.count, Rate: f.rateAt(f.count), Skewed: f.skewed(),
 	}
 }

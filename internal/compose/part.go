@@ -65,6 +65,7 @@ func Stats(parts []Part) (all blocked.Stats, each []blocked.Stats) {
 		all.Fill += s.Fill * float64(s.Bytes)
 		all.Rate += s.Rate * (1 - all.Rate)
 		all.OverCapacity, all.Saturated = all.OverCapacity || s.OverCapacity, all.Saturated || s.Saturated
+		all.Skewed = all.Skewed || s.Skewed
 	}
 	all.Fill /= float64(all.Bytes)
 	return all, each
