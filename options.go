@@ -12,7 +12,7 @@ type Option = option.Option
 // WithBlocksPerKey spreads each key over n blocks, from 1 (the default) to 4.
 // More blocks save space at rates below 1e-4, and reach rates that one cannot.
 // They cost a cache miss each for adds and for keys that are present;
-// an absent key is nearly always refused by its first block.
+// an absent key is nearly always refused by its first block. [WithAutoBlocksPerKey] chooses n.
 func WithBlocksPerKey(n int) Option {
 	return option.New(option.BlocksPerKey, func(v *option.Values) { v.BlocksPerKey = n })
 }
@@ -29,8 +29,11 @@ func WithSeed(seed uint64) Option {
 	return option.New(option.Seed, func(v *option.Values) { v.Seed = seed })
 }
 
-// WithIgnoreCase makes A to Z equal to a to z in every key, including the
-// 8 bytes of a uint64 key. Other bytes are compared exactly.
+// WithIgnoreCase makes A to Z equal to a to z in every key. Other bytes are compared exactly.
+//
+// It folds the 8 bytes of an integer key too, and those of any binary key. So 65 and 97 are one key, as are
+// 0x4100 and 0x6100: adding one makes the other present, and removing one removes the other. Among dense
+// integers that is far more common than the rate asked for, so do not use it for them. Ready hashes are not folded.
 func WithIgnoreCase() Option { return option.New(option.IgnoreCase, nil) }
 
 // WithSecret hashes keys with SipHash-2-4 under the secret, so that outsiders cannot craft

@@ -26,7 +26,7 @@ const (
 type Plan struct {
 	// Capacity is how many distinct keys the filter is meant to hold.
 	Capacity uint64 `json:"capacity"`
-	// TargetRate is the highest false-positive rate with up to Capacity keys.
+	// TargetRate is the highest false-positive rate to expect with up to Capacity keys.
 	TargetRate float64 `json:"target_rate"`
 	// Blocks is the number of 64-byte blocks, from 1 to 2^32.
 	Blocks uint64 `json:"blocks"`
