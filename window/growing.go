@@ -82,6 +82,7 @@ func (f *Growing) Stats() (all blocked.Stats) {
 		s.Bytes, s.Parts, s.Rate = s.Bytes+all.Bytes, s.Parts+all.Parts, min(1, s.Rate+all.Rate)
 		s.Capacity, s.Count = s.Capacity+all.Capacity, s.Count+all.Count
 		s.OverCapacity, s.Saturated = s.OverCapacity || all.OverCapacity, s.Saturated || all.Saturated
+		s.Skewed = s.Skewed || all.Skewed
 		all = s
 	}
 	all.TargetRate = f.base.Rate
