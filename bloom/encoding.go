@@ -2,7 +2,6 @@ package bloom
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,21 +26,13 @@ func containerSize(f *blocked.Filter) uint64 {
 	return header.FileSize()
 }
 
-// prefix goes before the container. The old library checks no magic number, and takes the third
-// word for a count of bits. That count is a word too many, so it fails instead of answering wrongly.
-func prefix(f *blocked.Filter) (head [dropin.HeadSize]byte) {
-	copy(head[:], dropin.Magic)
-	binary.BigEndian.PutUint64(head[16:], 8*(containerSize(f)+8))
-	return head
-}
-
 // WriteTo writes the filter: in the old library's format if it has the classic layout,
 // and otherwise in one that has checksums, and that the old library refuses.
 func (f *BloomFilter) WriteTo(stream io.Writer) (int64, error) {
 	if f.fast == nil {
 		return f.old.WriteTo(stream)
 	}
-	head, out := prefix(f.fast), container.CountingWriter{W: stream}
+	head, out := dropin.Prefix(containerSize(f.fast)), container.CountingWriter{W: stream}
 	_, err := out.Write(head[:])
 	if err == nil {
 		_, err = f.fast.WriteTo(&out)
@@ -77,7 +68,7 @@ func (f *BloomFilter) ReadFrom(stream io.Reader) (int64, error) {
 	m, mErr := strconv.ParseUint(metadata[metaM], 10, strconv.IntSize)
 	k, kErr := strconv.ParseUint(metadata[metaK], 10, strconv.IntSize)
 	switch {
-	case head != prefix(fast):
+	case head != dropin.Prefix(containerSize(fast)):
 		return n, container.Corrupt("the header does not match the filter after it")
 	case mErr != nil || kErr != nil || m == 0 || k == 0 || k > 64 || m/16 > fast.Plan().Bytes():
 		return n, container.Corrupt("m is %q, and k is %q", metadata[metaM], metadata[metaK])

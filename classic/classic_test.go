@@ -11,6 +11,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/blocked/blocked/internal/dropin"
 	"github.com/blocked/blocked/internal/errs"
 	"github.com/blocked/blocked/internal/testkit"
 )
@@ -107,7 +108,7 @@ func TestUnusableArguments(t *testing.T) {
 	if f := NewWithEstimates(0, 0.01); f.TestString("a") || !f.AddString("a").TestString("a") {
 		t.Error("a filter for no keys does not work")
 	}
-	if _, err := New(64, maxK+1).MarshalBinary(); !errors.Is(err, errs.ErrInvalid) {
+	if _, err := New(64, dropin.MaxK+1).MarshalBinary(); !errors.Is(err, errs.ErrInvalid) {
 		t.Errorf("saved what cannot be loaded: %v", err)
 	}
 	var loaded BloomFilter

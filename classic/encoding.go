@@ -18,16 +18,13 @@ import (
 	"github.com/blocked/blocked/internal/mem"
 )
 
-// maxK is the most bits per key in a saved filter. The lowest rate that a float64 holds needs 1,075.
-const maxK = 2048
-
 var errBlockedLayout = fmt.Errorf("%w: this one has the blocked layout; load it with the package that saved it", errs.ErrKind)
 
 // checkShape refuses dimensions that a saved filter may not have. length is how many bits are stored.
 func checkShape(m, k, length uint64) error {
 	switch {
-	case k < 1 || k > maxK:
-		return fmt.Errorf("k must be 1 to %d; it is %d", maxK, k)
+	case k < 1 || k > dropin.MaxK:
+		return fmt.Errorf("k must be 1 to %d; it is %d", dropin.MaxK, k)
 	case m == 0:
 		return errors.New("m is 0")
 	case length < m && m > 1: // New(0, k) has m = 1, and stores no bit until a key is added

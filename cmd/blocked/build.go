@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/build"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keylist"
 	"github.com/blocked/blocked/internal/mem"
@@ -48,7 +49,7 @@ func newBuildCommand() *cobra.Command {
 	addOutputFlag(cmd, &b.output)
 	b.lists.add(cmd, "detect it")
 	b.secret.addFlag(cmd)
-	flags.StringVar(&b.kind, "kind", "blocked", "make a filter of this `KIND`: "+kindNames()+"; plan compares them")
+	flags.StringVar(&b.kind, "kind", "blocked", "make a filter of this `KIND`: "+build.KindNames()+"; plan compares them")
 	addSizingFlags(cmd, &b.rate, &b.blocksPerKey)
 	flags.Var(&b.capacity, "capacity", "make room for `N` distinct keys, such as 1e6 or 1M (default: as many as are read)")
 	flags.Uint64Var(&b.seed, "seed", 0, "seed the hash function with `N`")
@@ -60,60 +61,64 @@ func newBuildCommand() *cobra.Command {
 }
 
 func (b *buildFlags) run(cmd *cobra.Command, paths []string) error {
+	config, err := b.config(cmd)
+	if err != nil {
+		return err
+	}
+	options, err := b.lists.parse()
+	if err != nil {
+		return err
+	}
+	in, err := newInputs(paths, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(in.refuseAsOutput(b.output), b.secret.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
+		return err
+	}
+
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	job, err := b.prepare(cmd, paths)
+	var state build.Progress
+	line := startProgress(cmd.ErrOrStderr(), func() string { return buildStatus(in, &state) })
+	defer line.stop()
+	lists, err := keylist.Open(ctx, in.sources, options)
 	if err != nil {
 		return err
 	}
-	job.progress = startProgress(cmd.ErrOrStderr(), job.inputs.status)
-	defer job.progress.stop()
-	if err := job.build(ctx); err != nil {
+	defer lists.Close()
+	result, err := build.Run(ctx, lists, config, &state)
+	if err != nil {
 		return err
 	}
-	job.progress.show(func() string { return "writing" })
-	if err := save(ctx, b.output, job.filter); err != nil {
+	line.show(func() string { return "writing" })
+	if err := save(ctx, b.output, result.Filter); err != nil {
 		return err
 	}
-	job.progress.stop()
-	return b.report(cmd, job)
+	line.stop()
+	return b.report(cmd, &result, options.Format == keylist.Detect)
 }
 
-// prepare finds every error that can be found before the lists are read.
-func (b *buildFlags) prepare(cmd *cobra.Command, paths []string) (job *buildJob, err error) {
-	job = &buildJob{buildFlags: b, sized: cmd.Flags().Changed("capacity")}
-	if err := checkBlocksPerKey(cmd, b.blocksPerKey); err != nil {
-		return nil, err
+// config finds every error in the flags before the lists are read.
+func (b *buildFlags) config(cmd *cobra.Command) (c build.Config, err error) {
+	c = build.Config{
+		Shape: build.Shape{
+			Kind: b.kind, Rate: float64(b.rate), Capacity: uint64(b.capacity), Sized: cmd.Flags().Changed("capacity"), BlocksPerKey: b.blocksPerKey,
+		},
+		Seed: b.seed, IgnoreCase: b.ignoreCase, TempDir: cmp.Or(b.tempDir, filepath.Dir(b.output)),
 	}
-	job.newMaker, err = job.chooseKind()
+	if err := cmp.Or(checkBlocksPerKey(cmd, b.blocksPerKey), c.Check()); err != nil {
+		return c, err
+	}
+	c.Metadata, err = parseMetadata(b.metadata)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	job.listOptions, err = b.lists.parse()
-	if err != nil {
-		return nil, err
+	c.Secret, err = b.secret.option()
+	if err == nil && b.tempDir != "" {
+		err = tally.CheckDir(b.tempDir)
 	}
-	job.pairs, err = parseMetadata(b.metadata)
-	if err != nil {
-		return nil, err
-	}
-	secret, err := b.secret.option()
-	if err != nil {
-		return nil, err
-	}
-	job.options = []blocked.Option{secret, blocked.WithSeed(b.seed)}
-	job.inputs, err = newInputs(paths, cmd.InOrStdin())
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(job.inputs.refuseAsOutput(b.output), b.secret.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
-		return nil, err
-	}
-	if b.tempDir != "" {
-		return job, tally.CheckDir(b.tempDir)
-	}
-	b.tempDir = filepath.Dir(b.output)
-	return job, nil
+	return c, err
 }
 
 func parseMetadata(flags []string) (map[string]string, error) {
@@ -125,8 +130,8 @@ func parseMetadata(flags []string) (map[string]string, error) {
 			return nil, fmt.Errorf("--meta %q is not KEY=VALUE", flag)
 		case repeated:
 			return nil, fmt.Errorf("--meta gives %q twice", key)
-		case strings.HasPrefix(key, reservedPrefix):
-			return nil, fmt.Errorf("--meta %q: keys that start with %q are reserved", key, reservedPrefix)
+		case strings.HasPrefix(key, container.ReservedPrefix):
+			return nil, fmt.Errorf("--meta %q: keys that start with %q are reserved", key, container.ReservedPrefix)
 		}
 		pairs[key] = value
 	}
@@ -147,11 +152,11 @@ type buildSummary struct {
 	Stats    blocked.Stats     `json:"stats"`
 }
 
-func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
-	read, stats := job.summary, job.stats
+func (b *buildFlags) report(cmd *cobra.Command, r *build.Result, detected bool) error {
+	read, stats := r.Read, r.Stats
 	warn(cmd, read.Warnings...)
 	if b.json {
-		s := buildSummary{b.output, b.kind, read.Format.String(), read.Lines, read.Keys, job.distinct, job.exact, map[string]uint64{}, stats}
+		s := buildSummary{b.output, b.kind, read.Format.String(), read.Lines, read.Keys, r.Distinct, r.Exact, map[string]uint64{}, stats}
 		for _, skip := range read.Skipped {
 			s.Skipped[skip.Reason] = skip.Count
 		}
@@ -160,23 +165,23 @@ func (b *buildFlags) report(cmd *cobra.Command, job *buildJob) error {
 
 	w := cmd.ErrOrStderr()
 	format, about := read.Format.String(), ""
-	if job.listOptions.Format == keylist.Detect {
+	if detected {
 		format += " (detected)"
 	}
-	if job.foldsCase {
+	if r.FoldsCase {
 		format += ", letter case ignored"
 	}
-	if !job.exact {
+	if !r.Exact {
 		about = "about "
 	}
 	fmt.Fprintf(w, "format:   %s\n", format)
-	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, job.distinct)
-	fmt.Fprintf(w, "skipped:  %s\n", cmp.Or(describeSkips(read.Skipped, true), "nothing"))
+	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, r.Distinct)
+	fmt.Fprintf(w, "skipped:  %s\n", cmp.Or(printable(read.DescribeSkips(true)), "nothing"))
 	fmt.Fprintf(w, "wrote:    %s, %s, for %d keys\n", printable(b.output), mem.Size(stats.Bytes), stats.Capacity)
 	if stats.FingerprintBits > 0 {
 		fmt.Fprintf(w, "layout:   %s, %d bits per slot\n", b.kind, stats.FingerprintBits)
 	}
-	if f, ok := job.filter.(*blocked.Filter); ok && b.blocksPerKey == 0 && stats.BlocksPerKey > 1 {
+	if f, ok := r.Filter.(*blocked.Filter); ok && b.blocksPerKey == 0 && stats.BlocksPerKey > 1 {
 		fmt.Fprintf(w, "layout:   %d blocks per key, %s\n", stats.BlocksPerKey, whyMoreBlocks(f.Plan()))
 	}
 	fmt.Fprintf(w, "rate:     %.3g, for a target of %g\n", stats.Rate, stats.TargetRate)

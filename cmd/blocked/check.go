@@ -1,16 +1,17 @@
 package main
 
 import (
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/blocked/blocked/anyfilter"
 	"github.com/blocked/blocked/internal/keylist"
+	"github.com/blocked/blocked/internal/query"
+	"github.com/blocked/blocked/internal/saved"
 )
 
 type checkFlags struct {
@@ -51,46 +52,36 @@ func newCheckCommand() *cobra.Command {
 	return cmd
 }
 
-// errEnough stops the reading once more lines could change nothing.
-var errEnough = errors.New("enough")
-
 func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
-	m := matcher{checkFlags: c}
-	defer m.close()
-	if err := m.open(append([]string{args[0]}, c.filters...)); err != nil {
-		return err
-	}
-	options, err := c.queryOptions(m.filters[0].format)
+	secret, err := c.secret.option()
 	if err != nil {
 		return err
 	}
-	sources, err := c.sources(args[1:], cmd.InOrStdin(), options.Format)
+	filters, err := query.OpenFilters(append([]string{args[0]}, c.filters...), secret, !c.noVerify)
 	if err != nil {
 		return err
+	}
+	defer filters.Close()
+	q, err := c.query(cmd.OutOrStdout(), filters)
+	if err != nil {
+		return err
+	}
+	var sources []keylist.Source
+	if len(c.keys) == 0 || len(args) > 1 {
+		sources, err = querySources(args[1:], cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
 	}
 
-	selected := 0
-	summary, err := keylist.Scan(cmd.Context(), sources, options, m.match, func(_ *keylist.Batch, r *matchResult) (err error) {
-		selected += r.selected
-		if r.err != nil {
-			return r.err
-		}
-		if len(r.text) > 0 {
-			_, err = cmd.OutOrStdout().Write(r.text)
-		}
-		if c.quiet && selected > 0 || errors.Is(err, syscall.EPIPE) {
-			return errEnough
-		}
-		return err
-	})
-	if errors.Is(err, errEnough) {
+	selected, warnings, err := q.Run(cmd.Context(), c.keys, sources)
+	if errors.Is(err, syscall.EPIPE) || errors.Is(err, query.ErrEnough) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	warn(cmd, summary.Warnings...)
-	if skips := describeSkips(summary.Skipped, false); skips != "" && !c.quiet {
-		warn(cmd, "not checked: "+skips)
+	if !c.quiet {
+		warn(cmd, warnings...)
 	}
 	if c.count && !c.quiet {
 		if _, err := fmt.Fprintln(cmd.OutOrStdout(), selected); err != nil {
@@ -103,53 +94,21 @@ func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// queryOptions says how to read queries for a filter of that key format. Nothing is detected.
-func (c *checkFlags) queryOptions(filter keyFormat) (keylist.Options, error) {
-	o, err := c.lists.parse()
-	if err != nil {
-		return o, err
+func (c *checkFlags) query(out io.Writer, filters query.Filters) (q query.Query, err error) {
+	q = query.Query{Filters: filters, Parents: c.parents, Invert: c.invert, StopAtFirst: c.quiet}
+	if !c.count && !c.quiet {
+		q.Out = out
 	}
-	o.KeepText = true
-	if filter.recorded && !c.sha1 {
-		o.As, o.DigestLen = filter.Format, filter.digestLen
+	if c.sha1 {
+		q.Digest = anyfilter.SHA1
 	}
-	switch {
-	case c.sha1 && filter.recorded && (filter.Format != keylist.Hashes || filter.digestLen != 0 && filter.digestLen != sha1.Size):
-		return o, fmt.Errorf("--sha1 needs a filter of SHA-1 digests, and this one has %s", filter)
-	case c.sha1 && (c.parents || o.Format == keylist.Hashes):
-		return o, errors.New("--sha1 hashes plain lines or cells, so it does not go with --parents or --format hashes")
-	case c.parents && filter.Format == keylist.Hashes:
-		return o, fmt.Errorf("--parents needs a filter of domains, and this one has %s", filter)
-	case filter.recorded && o.Format.Keys() != keylist.Lines && o.Format != keylist.Detect && (o.Format == keylist.Hashes) != (filter.Format == keylist.Hashes) && !c.sha1:
-		return o, fmt.Errorf("queries in the format %s cannot match a filter of %s", o.Format, filter)
-	case o.Format == keylist.Detect && c.sha1:
-		o.Format = keylist.Lines
-	case o.Format == keylist.Detect:
-		o.Format = filter.Format
-	}
-	return o, nil
+	q.Lists, err = c.lists.parse()
+	return q, err
 }
 
-// sources returns the keys given by flag as one list, and then the files.
-func (c *checkFlags) sources(paths []string, stdin io.Reader, format keylist.Format) (sources []keylist.Source, err error) {
-	if len(c.keys) > 0 {
-		if format == keylist.CSV {
-			return nil, errors.New("--key gives one key, not a table, so it does not go with --column")
-		}
-		for _, key := range c.keys {
-			if key == "" || strings.ContainsAny(key, "\r\n") {
-				return nil, fmt.Errorf("--key %q is not one line of text", key)
-			}
-		}
-		sources = append(sources, keylist.Source{Name: "--key", Open: func() (io.ReadCloser, error) {
-			return io.NopCloser(strings.NewReader(strings.Join(c.keys, "\n") + "\n")), nil
-		}})
-		if len(paths) == 0 {
-			return sources, nil
-		}
-	}
+func querySources(paths []string, stdin io.Reader) ([]keylist.Source, error) {
 	for _, path := range paths {
-		if _, _, err := peekFilter(path); err == nil {
+		if _, err := saved.Peek(path); err == nil {
 			return nil, fmt.Errorf("%s is a filter, not a list of queries; name further filters with --filter", path)
 		}
 	}
@@ -157,5 +116,5 @@ func (c *checkFlags) sources(paths []string, stdin io.Reader, format keylist.For
 	if err != nil {
 		return nil, err
 	}
-	return append(sources, in.sources...), nil
+	return in.sources, nil
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math/bits"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/dedup"
 	"github.com/blocked/blocked/internal/keylist"
 )
 
@@ -70,16 +68,26 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 		// By default a closed pipe ends the process, before it can save.
 		signal.Ignore(syscall.Signal(13)) // SIGPIPE, which not every platform names
 	}
-	seen, hasher, err := d.openSeen(cmd)
+	secret, err := d.secret.option()
+	if err != nil {
+		return err
+	}
+	seen, err := dedup.Open(dedup.Config{
+		State: d.state, Rate: float64(d.rate), RateGiven: cmd.Flags().Changed("fp-rate"), Window: time.Duration(d.window),
+		MaxBytes: uint64(d.maxMemory), Secret: secret, IgnoreCase: d.ignoreCase,
+	})
 	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
 
-	_, err = keylist.Scan(ctx, in.sources, keylist.Options{Format: keylist.Lines, KeepText: true, KeepEmpty: true},
-		func(batch *keylist.Batch, c *candidates) { c.collect(&hasher, batch) },
-		func(batch *keylist.Batch, c *candidates) error { return c.print(ctx, cmd.OutOrStdout(), batch, seen) })
+	lists, err := keylist.Open(ctx, in.sources, keylist.Options{Format: keylist.Lines, KeepText: true, KeepEmpty: true})
+	if err != nil {
+		return err
+	}
+	defer lists.Close()
+	_, err = dedup.Run(ctx, lists, seen, cmd.OutOrStdout())
 	if errors.Is(err, syscall.EPIPE) {
 		err = nil
 	}
@@ -102,78 +110,4 @@ func writesTo(out io.Writer, path string) bool {
 	}
 	opened, err := file.Stat()
 	return err == nil && isAt(opened, path)
-}
-
-// candidates is the distinct lines of one batch, and buffers that the next batch reuses.
-type candidates struct {
-	hashes []uint64
-	lines  []int32 // the index of each in the batch
-
-	slots []int32 // a set of hashes by linear probing: an index into hashes, plus 1
-	found []bool
-	text  []byte
-	ends  []int // for each candidate, how much of text must be written before it is recorded
-}
-
-func (c *candidates) collect(hasher *keyhash.Hasher, batch *keylist.Batch) {
-	all := hasher.Fill(resized(c.hashes, len(batch.Keys)), &keyhash.Keys{Bytes: batch.Keys}, 0)
-	c.hashes, c.lines, c.slots = all[:0], c.lines[:0], resized(c.slots, 4<<bits.Len(uint(len(all))))
-	clear(c.slots)
-	mask := uint64(len(c.slots) - 1)
-	for line, hash := range all {
-		at := hash & mask
-		for c.slots[at] != 0 && c.hashes[c.slots[at]-1] != hash {
-			at = (at + 1) & mask
-		}
-		if c.slots[at] == 0 {
-			c.hashes, c.lines = append(c.hashes, hash), append(c.lines, int32(line))
-			c.slots[at] = int32(len(c.hashes))
-		}
-	}
-}
-
-// print writes the new lines, and only then records them.
-func (c *candidates) print(ctx context.Context, out io.Writer, batch *keylist.Batch, seen seenSet) error {
-	c.found, c.ends, c.text = resized(c.found, len(c.hashes)), c.ends[:0], c.text[:0]
-	seen.ContainsHashBatch(c.hashes, c.found)
-	record, renews := c.hashes[:0], seen.forgets()
-	for i, hash := range c.hashes {
-		if !c.found[i] {
-			c.text = appendLine(c.text, batch.Lines[c.lines[i]].Text)
-		}
-		if !c.found[i] || renews {
-			record, c.ends = append(record, hash), append(c.ends, len(c.text))
-		}
-	}
-	written, err := writeUnlessStuck(ctx, out, c.text)
-	for len(record) > 0 && c.ends[len(record)-1] > written {
-		record = record[:len(record)-1]
-	}
-	return cmp.Or(seen.record(record), err)
-}
-
-// writeUnlessStuck gives up soon after ctx ends, since a pipe that nobody reads would hold it for ever.
-func writeUnlessStuck(ctx context.Context, w io.Writer, text []byte) (int, error) {
-	if len(text) == 0 {
-		return 0, nil
-	}
-	var (
-		n    int
-		err  error
-		done = make(chan struct{})
-	)
-	go func() {
-		n, err = w.Write(text)
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-ctx.Done():
-		select {
-		case <-done:
-		case <-time.After(time.Second):
-			return 0, ctx.Err()
-		}
-	}
-	return n, err
 }

@@ -68,7 +68,7 @@ func TestDedupForgets(t *testing.T) {
 		f.AddString("a")
 		write(t, "s", string(testkit.Must(f.MarshalBinary())))
 		call(t, "", "dedup --state s", 2, "not a state")
-		if err := f.SetMetadata(map[string]string{metaTotalRate: "2e-6"}); err != nil {
+		if err := f.SetMetadata(map[string]string{container.MetaTotalRate: "2e-6"}); err != nil {
 			t.Fatal(err)
 		}
 		write(t, "s", string(testkit.Must(f.MarshalBinary())))

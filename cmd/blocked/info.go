@@ -13,8 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/anyfilter"
+	"github.com/blocked/blocked/internal/build"
 	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/keytext"
 	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/saved"
 )
 
 // infoReport is the output of info --json.
@@ -42,11 +46,11 @@ func newInfoCommand() *cobra.Command {
 		Example: "  blocked info ads.blk\n  blocked info ads.blk --json | jq .rate",
 		Args:    cobra.MatchAll(needsFilter, cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := openFilter(args[0], keyless)
+			f, err := saved.Open(args[0], anyfilter.WithoutSecret())
 			if err != nil {
 				return err
 			}
-			defer f.close()
+			defer f.Close()
 			r, err := describe(f)
 			if err != nil {
 				return err
@@ -54,44 +58,48 @@ func newInfoCommand() *cobra.Command {
 			if asJSON {
 				return writeJSON(cmd.OutOrStdout(), r)
 			}
-			return r.print(cmd.OutOrStdout(), f.format)
+			return r.print(cmd.OutOrStdout(), f.Format)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-func describe(f *savedFilter) (r infoReport, err error) {
-	if err := f.verify(); err != nil {
+func describe(f *saved.Filter) (r infoReport, err error) {
+	if err := f.Verify(); err != nil {
 		return r, err
 	}
-	hashing := f.header.Hashing
+	info := f.Info()
 	r = infoReport{
-		Kind: f.header.Kind.String(), Version: container.Version, KeyFormat: f.format.Format.String(), DigestLen: f.format.digestLen,
-		IgnoreCase: hashing.IgnoreCase, Secret: hashing.Keyed, Seed: hashing.Seed, Metadata: f.header.Metadata.Copy(), Kernel: blocked.Kernel(),
+		Kind: info.Kind, Version: info.Version, KeyFormat: info.KeyFormat, DigestLen: info.DigestBytes, IgnoreCase: info.IgnoreCase,
+		Secret: info.Secret, Seed: info.Seed, Period: info.Period.Seconds(), Metadata: info.Metadata, Kernel: blocked.Kernel(),
 	}
-	delete(r.Metadata, metaKeyFormat)
-	delete(r.Metadata, metaDigestLen)
-	delete(r.Metadata, metaTotalRate)
-	delete(r.Metadata, metaWindows)
-	if w, ok := f.prober.(*windows); ok {
-		r.Period = w.period.Seconds()
-	}
-	err = f.read(func() { r.Stats = f.Stats() })
+	keytext.Erase(r.Metadata)
+	delete(r.Metadata, container.MetaTotalRate)
+	delete(r.Metadata, container.MetaParts)
+	err = f.Use(func() error {
+		r.Stats = f.Stats()
+		return nil
+	})
 	switch {
 	case r.Saturated:
 		r.Health = "saturated"
-	case missesItsRate(r.Stats):
+	case build.MissesItsRate(r.Stats):
 		r.Health = "over capacity"
+	case r.Skewed:
+		r.Health = "skewed"
 	default:
 		r.Health = "ok"
 	}
 	return r, err
 }
 
+const skewAdvice = "the keys lie more unevenly than chance allows, so keys like them can pass far more often than the rate says; " +
+	"they were split by the filter's own hash and not by Shard, or added by poor ready hashes"
+
 var partNames = map[string]string{"scalable": "stages", "window": "generations", "fuse": "shards"}
 
-func (r *infoReport) print(out io.Writer, format keyFormat) error {
+func (r *infoReport) print(out io.Writer, format keytext.Format) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	hashing := []string{"XXH3", fmt.Sprint("seed ", r.Seed)}
 	if r.Secret {
@@ -120,6 +128,9 @@ func (r *infoReport) print(out io.Writer, format keyFormat) error {
 	}
 	fmt.Fprintf(w, "capacity:\t%d\nkeys:\t%s%d\nfill:\t%.1f%%\n", r.Capacity, about, r.Count, 100*r.Fill)
 	fmt.Fprintf(w, "target rate:\t%g\nrate now:\t%.3g\nhealth:\t%s\nkernel:\t%s\n", r.TargetRate, r.Rate, r.Health, r.Kernel)
+	if r.Skewed {
+		fmt.Fprintf(w, "skewed:\t%s\n", skewAdvice)
+	}
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
 		fmt.Fprintf(w, "metadata:\t%s=%s\n", printable(key), printable(r.Metadata[key]))
 	}

@@ -135,20 +135,6 @@ func (in *inputs) refuseAsOutput(path string) error {
 	return nil
 }
 
-// describeSkips lists why lines gave no key. Unless all is set, it leaves out the reasons that surprise nobody.
-func describeSkips(skips []keylist.Skip, all bool) string {
-	var parts []string
-	for _, skip := range skips {
-		switch {
-		case !skip.Routine:
-			parts = append(parts, fmt.Sprintf("%d %s (first at %s)", skip.Count, skip.Reason, skip.First))
-		case all:
-			parts = append(parts, fmt.Sprintf("%d %s", skip.Count, skip.Reason))
-		}
-	}
-	return printable(strings.Join(parts, ", "))
-}
-
 func warn(cmd *cobra.Command, warnings ...string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "blocked: warning:", printable(warning))

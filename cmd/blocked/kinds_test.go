@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/blocked/blocked/cuckoo"
+	"github.com/blocked/blocked/internal/build"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
@@ -13,19 +14,19 @@ func TestEveryKindIsBuiltAndRead(t *testing.T) {
 	keys := numbered("Key", 5000)
 	inTemp(t, "list", keys+keys+strings.Repeat("Key7\n", 20_000), "secret", "0123456789abcdef")
 	planned := decode[planReport](t, call(t, "", "plan --capacity 5000 --fp-rate 0.39% --json", 0, ""))
-	for i, k := range otherKinds {
-		build := "build list -o f --ignore-case --secret-file secret --fp-rate 0.39% --kind " + k.name
-		s := decode[buildSummary](t, call(t, "", build+" --json", 0, ""))
-		if s.Kind != k.name || s.Distinct != 5000 || !s.Exact || s.Stats.Bytes != planned.Kinds[i].Bytes {
+	for i, k := range build.OtherKinds {
+		line := "build list -o f --ignore-case --secret-file secret --fp-rate 0.39% --kind " + k.Name
+		s := decode[buildSummary](t, call(t, "", line+" --json", 0, ""))
+		if s.Kind != k.Name || s.Distinct != 5000 || !s.Exact || s.Stats.Bytes != planned.Kinds[i].Bytes {
 			t.Errorf("%+v, for the plan %+v", s, planned.Kinds[i])
 		}
 		call(t, strings.ToUpper(keys), "check f -c --secret-file secret", 0, "5000")
-		call(t, "", "info f", 0, k.name)
+		call(t, "", "info f", 0, k.Name)
 		call(t, "", "verify f --canary", 0, "ok")
-		call(t, "", "merge f f -o g", 2, k.name)
-		call(t, "", build+" --capacity 4999", 2, "--capacity")
-		call(t, "", build+" --blocks-per-key 2", 2, "only for --kind blocked")
-		call(t, "", build+" --fp-rate 1e-30", 2, "would work")
+		call(t, "", "merge f f -o g", 2, k.Name)
+		call(t, "", line+" --capacity 4999", 2, "--capacity")
+		call(t, "", line+" --blocks-per-key 2", 2, "only for --kind blocked")
+		call(t, "", line+" --fp-rate 1e-30", 2, "would work")
 
 		data := testkit.Must(os.ReadFile("f"))
 		data[len(data)-20] ^= 1

@@ -253,3 +253,21 @@ func TestGuessesAreNeverSilent(t *testing.T) {
 	call(t, "", "completion nosuch", 2, "nosuch")
 	call(t, "", "completion bash", 0, "__start_blocked")
 }
+
+func TestSkewIsReported(t *testing.T) {
+	inTemp(t)
+	f := testkit.Must(blocked.New(50_000, 0.01))
+	for _, hash := range testkit.Hashes(1, 40_000) {
+		f.AddHash(hash >> 1) // the keys of a shard that was chosen by the top bit
+	}
+	write(t, "f", string(testkit.Must(f.MarshalBinary())))
+	call(t, "", "info f", 0, "Shard")
+	call(t, "", "verify f", 0, "is skewed")
+	call(t, "", "verify f --json", 0, `"skewed": true`)
+	call(t, "", "verify f --canary", 2, "")
+	if r := decode[infoReport](t, call(t, "", "info f --json", 0, "")); !r.Skewed || r.Health != "skewed" {
+		t.Errorf("%+v", r)
+	}
+	call(t, numbered("k", 40_000), "build -o f", 0, "")
+	call(t, "", "verify f --json", 0, `"skewed": false`)
+}

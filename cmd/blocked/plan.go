@@ -10,15 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/build"
 )
-
-// choosePlan sizes a filter. With blocksPerKey 0, it takes more blocks only where they save over 10% of the space.
-func choosePlan(capacity uint64, rate float64, blocksPerKey int) (blocked.Plan, error) {
-	if blocksPerKey != 0 {
-		return blocked.PlanForRate(capacity, rate, blocked.WithBlocksPerKey(blocksPerKey))
-	}
-	return blocked.PlanForRate(capacity, rate, blocked.WithAutoBlocksPerKey())
-}
 
 func whyMoreBlocks(plan blocked.Plan) string {
 	one, err := blocked.PlanForRate(plan.Capacity, plan.TargetRate)
@@ -69,7 +62,7 @@ func (r *planReport) print(out io.Writer) error {
 		if k.Error != "" {
 			fmt.Fprintf(w, "%s\t-\t-\t-\t-\t%s\n", k.Kind, k.Error)
 		} else {
-			fmt.Fprintf(w, "%s\t%s\t%s\n", k.Kind, k.footprint, otherKinds[i].can)
+			fmt.Fprintf(w, "%s\t%s\t%s\n", k.Kind, k.footprint, build.OtherKinds[i].Can)
 		}
 	}
 	fmt.Fprintf(w, "classic formula\t%s\tk = %d\n", r.Classic.footprint, r.Classic.K)
@@ -95,7 +88,7 @@ func newPlanCommand() *cobra.Command {
 			if err := checkBlocksPerKey(cmd, blocksPerKey); err != nil {
 				return err
 			}
-			plan, err := choosePlan(uint64(capacity), float64(rate), blocksPerKey)
+			plan, err := build.Plan(uint64(capacity), float64(rate), blocksPerKey)
 			if err != nil {
 				return err
 			}
@@ -103,11 +96,11 @@ func newPlanCommand() *cobra.Command {
 			classicK := -math.Log2(plan.TargetRate)
 			r.Classic.footprint = footprintOf(uint64(math.Ceil(float64(plan.Capacity)*classicK/math.Ln2/8)), plan.Capacity)
 			r.Classic.K = max(1, int(math.Round(classicK)))
-			for _, k := range otherKinds {
-				bytes, err := k.bytesFor(plan.Capacity, plan.TargetRate)
-				row := kindPlan{Kind: k.name, footprint: footprintOf(bytes, plan.Capacity)}
+			for _, k := range build.OtherKinds {
+				bytes, err := k.BytesFor(plan.Capacity, plan.TargetRate)
+				row := kindPlan{Kind: k.Name, footprint: footprintOf(bytes, plan.Capacity)}
 				if err != nil {
-					row = kindPlan{Kind: k.name, Error: err.Error()}
+					row = kindPlan{Kind: k.Name, Error: err.Error()}
 				}
 				r.Kinds = append(r.Kinds, row)
 			}
@@ -128,7 +121,7 @@ func addSizingFlags(cmd *cobra.Command, rate *rateValue, blocksPerKey *int) {
 	cmd.Flags().IntVar(blocksPerKey, "blocks-per-key", 0, "spread each key over `N` blocks, 1 to 4 (default: more than 1 if that saves over 10%)")
 }
 
-// checkBlocksPerKey refuses an explicit 0, which choosePlan would take for no choice.
+// checkBlocksPerKey refuses an explicit 0, which build.Plan would take for no choice.
 func checkBlocksPerKey(cmd *cobra.Command, n int) error {
 	if cmd.Flags().Changed("blocks-per-key") && n == 0 {
 		return errors.New("--blocks-per-key must be 1 to 4")

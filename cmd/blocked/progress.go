@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/blocked/blocked/internal/build"
 	"github.com/blocked/blocked/internal/mem"
 )
 
@@ -53,6 +54,17 @@ func (p *progress) stop() {
 		close(p.quit)
 		<-p.done
 		p.quit = nil
+	}
+}
+
+func buildStatus(in *inputs, state *build.Progress) string {
+	switch filled, total := state.Filled.Load(), state.Total.Load(); {
+	case total == 0:
+		return in.status()
+	case filled == 0:
+		return "filling"
+	default:
+		return fmt.Sprintf("filling: %d%%", 100*filled/total)
 	}
 }
 

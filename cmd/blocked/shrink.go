@@ -1,11 +1,11 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/build"
 )
 
 func newShrinkCommand() *cobra.Command {
@@ -26,23 +26,15 @@ func newShrinkCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			f, large, err := openBlocked(args[0])
+			if cmd.Flags().Changed("by") && divisor == 0 {
+				return errors.New("--by 0 does not divide the block count")
+			}
+			small, by, err := build.Shrink(args[0], divisor)
 			if err != nil {
 				return err
 			}
-			var small *blocked.Filter
-			damage := f.read(func() {
-				if !cmd.Flags().Changed("by") {
-					divisor = largestDivisor(large)
-				}
-				small, err = large.Shrink(divisor)
-			})
-			f.close() // the output may replace it
-			if err := cmp.Or(damage, err); err != nil {
-				return err
-			}
-			if divisor == 1 {
-				warn(cmd, f.path+" is as large as before")
+			if by == 1 {
+				warn(cmd, args[0]+" is as large as before")
 			}
 			return saveDerived(ctx, cmd, output, small, "choose a smaller --by, or leave it out")
 		},
@@ -50,20 +42,4 @@ func newShrinkCommand() *cobra.Command {
 	addOutputFlag(cmd, &output)
 	cmd.Flags().Uint64Var(&divisor, "by", 0, "divide the size by `N`, which must divide the block count (default: the most that keeps the rate)")
 	return cmd
-}
-
-// largestDivisor returns the most that f can shrink by, and keep its rate.
-func largestDivisor(f *blocked.Mapped) uint64 {
-	plan, count := f.Plan(), f.Stats().Count
-	count += count/100 + 1 // it is an estimate
-	blocks, best := plan.Blocks, uint64(1)
-	for d := uint64(1); d*d <= blocks; d++ {
-		for _, divisor := range []uint64{d, blocks / d} {
-			plan.Blocks = blocks / divisor
-			if blocks%d == 0 && divisor > best && plan.RateAt(count) <= plan.TargetRate {
-				best = divisor
-			}
-		}
-	}
-	return best
 }

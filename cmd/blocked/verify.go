@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/anyfilter"
+	"github.com/blocked/blocked/internal/saved"
 )
 
 // By default the canary expects this many false positives, within a limit that takes some seconds.
@@ -16,6 +18,7 @@ const canaryHits, maxDefaultProbes = 1000, 1e9
 type verifyReport struct {
 	OK         bool                 `json:"ok"`
 	Error      string               `json:"error,omitempty"`
+	Skewed     bool                 `json:"skewed"`
 	TargetRate float64              `json:"target_rate,omitempty"`
 	Canary     *blocked.Measurement `json:"canary,omitempty"`
 }
@@ -30,8 +33,9 @@ func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify FILTER",
 		Short: "Check a filter's checksum and, on request, measure its rate",
-		Long: "Check a filter's checksum. With --canary, also measure its false-positive rate on keys\n" +
-			"that nobody added, and fail if the whole 99% interval lies above the target.",
+		Long: "Check a filter's checksum, and warn if its keys lie unevenly. With --canary, also measure\n" +
+			"its false-positive rate on keys that nobody added, and fail if the whole 99% interval\n" +
+			"lies above the target, or if the keys lie unevenly.",
 		Example: "  blocked verify ads.blk\n  blocked verify ads.blk --canary --json",
 		Args:    cobra.MatchAll(needsFilter, cobra.ExactArgs(1)),
 		RunE:    v.run,
@@ -58,6 +62,9 @@ func (v *verifyFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if r.Skewed {
+		warn(cmd, args[0]+" is skewed: "+skewAdvice)
+	}
 	report := printable(args[0]) + ": ok\n"
 	if m := r.Canary; m != nil {
 		report += fmt.Sprintf("canary: %d of %d absent keys passed: a rate of %.3g (%.3g to %.3g, with 99%% confidence), for a target of %g\n",
@@ -68,13 +75,17 @@ func (v *verifyFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (v *verifyFlags) verify(path string, r *verifyReport) error {
-	f, err := openFilter(path, keyless)
+	f, err := saved.Open(path, anyfilter.WithoutSecret())
 	if err != nil {
 		return err
 	}
-	defer f.close()
-	r.TargetRate = totalRate(&f.header)
-	if err := f.verify(); err != nil || !v.canary && v.probes == 0 {
+	defer f.Close()
+	r.TargetRate = f.Info().TargetRate
+	err = f.Use(func() error {
+		r.Skewed = f.Stats().Skewed
+		return f.Verify()
+	})
+	if err != nil || !v.canary && v.probes == 0 {
 		return err
 	}
 	probes := uint64(v.probes)
@@ -82,12 +93,19 @@ func (v *verifyFlags) verify(path string, r *verifyReport) error {
 		probes = uint64(min(canaryHits/r.TargetRate, maxDefaultProbes))
 	}
 	var m blocked.Measurement
-	if err := f.read(func() { m = blocked.Canary(f, probes) }); err != nil {
+	err = f.Use(func() error {
+		m = blocked.Canary(f, probes)
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	r.Canary = &m
 	if m.Low > r.TargetRate {
 		return fmt.Errorf("%s: the measured rate, %.3g (%.3g to %.3g), is above the target of %g", path, m.Rate, m.Low, m.High, r.TargetRate)
+	}
+	if r.Skewed { // random probes do not show what that costs
+		return fmt.Errorf("%s is skewed: %s", path, skewAdvice)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package dropin holds what the packages classic and bloom share.
+// Package dropin holds what the packages classic and bloom share, and what anyfilter knows of their files.
 package dropin
 
 import (
@@ -15,7 +15,17 @@ const (
 	HeadSize = 24
 	// Magic is the first word in the blocked layout. As a classic filter's m, it would mean 500 PiB.
 	Magic = "BLOCKED1"
+	// MaxK is the most bits per key in a saved classic filter. The lowest rate that a float64 holds needs 1,075.
+	MaxK = 2048
 )
+
+// Prefix goes before a container of that size. The old library checks no magic number, and takes the third
+// word for a count of bits. That count is a word too many, so it fails instead of answering wrongly.
+func Prefix(containerSize uint64) (head [HeadSize]byte) {
+	copy(head[:], Magic)
+	binary.BigEndian.PutUint64(head[16:], 8*(containerSize+8))
+	return head
+}
 
 // ReadHead reads the first three words. At the end of a stream its error is io.EOF itself, as callers of the old library expect.
 func ReadHead(r io.Reader) (head [HeadSize]byte, n int64, err error) {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"slices"
+
+	"github.com/blocked/blocked/internal/keytext"
 )
 
 // chunkSize lets a chunk stay in cache between being read and being parsed.
@@ -67,7 +69,7 @@ func (c *chunker) lastEnding(text []byte) int {
 	return afterLF + bytes.LastIndexByte(rest, '\r') + 1
 }
 
-const bom = "\ufeff"
+const bom = keytext.BOM
 
 // splitter yields the lines of a chunk.
 type splitter struct {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/blocked/blocked/internal/keytext"
 )
 
 var (
@@ -82,7 +84,7 @@ func hasLineBreak(key []byte) bool {
 
 // parseRows parses a chunk of a table, and returns how much of it is used: a row that is
 // still open at its end waits for more, unless the chunk is the last.
-func (p *parser) parseRows(chunk []byte, t *table, last bool) (used int) {
+func (p *parser) parseRows(chunk []byte, t *layout, last bool) (used int) {
 	r := rowReader{splitter: newSplitter(chunk), delimiter: t.delimiter, arena: p.arena}
 	p.arena = nil // for digests; the two must not share memory
 	for ; r.more() && p.err == nil; used = r.at {
@@ -114,7 +116,7 @@ func (p *parser) parseRows(chunk []byte, t *table, last bool) (used int) {
 	return used
 }
 
-func (p *parser) takeRow(text []byte, cells [][]byte, t *table) {
+func (p *parser) takeRow(text []byte, cells [][]byte, t *layout) {
 	before := len(p.Keys)
 	switch {
 	case t.headerNext:
@@ -133,7 +135,7 @@ func (p *parser) takeRow(text []byte, cells [][]byte, t *table) {
 		if len(p.Keys) > before && (len(cells) < t.width || bytes.EqualFold(cells[0], []byte("total"))) {
 			p.note(footerLikeKey)
 		}
-		if len(p.Keys) > before && hasLineBreak(p.Keys[before]) && p.As != Hashes {
+		if len(p.Keys) > before && hasLineBreak(p.Keys[before]) && p.As != keytext.Digest {
 			p.note(multilineKey)
 		}
 	}

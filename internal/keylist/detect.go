@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+
+	"github.com/blocked/blocked/internal/keytext"
 )
 
 // sampleSize is how much of a list decides its format, or a table's layout.
@@ -32,7 +34,7 @@ func detect(name string, sample []byte) Format {
 			continue
 		}
 		lines++
-		if digest, ok := appendDigest(nil, line); ok && slices.Contains(usualDigests, len(digest)) {
+		if digest, ok := keytext.AppendDigest(nil, line); ok && slices.Contains(usualDigests, len(digest)) {
 			digests++
 		}
 		isRule := bytes.HasPrefix(bytes.TrimPrefix(line, []byte("@@")), []byte("||")) && bytes.Contains(line, []byte("."))

@@ -2,19 +2,16 @@ package keylist
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
-)
 
-// The limits on a digest, in bytes.
-const minDigest, maxDigest = 8, 64
+	"github.com/blocked/blocked/internal/keytext"
+)
 
 func (p *parser) hashLine(line []byte) {
 	start := len(p.arena)
-	arena, ok := appendDigest(p.arena, line)
+	arena, ok := keytext.AppendDigest(p.arena, line)
 	if !ok {
 		line = bytes.TrimSpace(line)
 		if len(line) == 0 {
@@ -25,7 +22,7 @@ func (p *parser) hashLine(line []byte) {
 			p.note(commentLine)
 			return
 		}
-		arena, ok = appendDigest(p.arena, line)
+		arena, ok = keytext.AppendDigest(p.arena, line)
 		if !ok {
 			p.err = p.notDigest(line)
 			return
@@ -58,54 +55,6 @@ func otherDigest(got, want int) error {
 	return fmt.Errorf("a digest of %d hex digits, where the others have %d", 2*got, 2*want)
 }
 
-// appendDigest decodes a line that is a digest, with or without a count.
-func appendDigest(dst, line []byte) (_ []byte, ok bool) {
-	if colon := bytes.IndexByte(line, ':'); colon >= 0 {
-		count := line[colon+1:]
-		if len(count) == 0 || slices.ContainsFunc(count, func(c byte) bool { return c-'0' > 9 }) {
-			return dst, false
-		}
-		line = line[:colon]
-	}
-	if len(line) < 2*minDigest || len(line) > 2*maxDigest {
-		return dst, false
-	}
-	start := len(dst)
-	dst = slices.Grow(dst, len(line)/2)[:start+len(line)/2]
-	return dst, len(line)%2 == 0 && decodeHex(dst[start:], line)
-}
-
-// hexPairs maps two hex digits, as a little-endian word, to their byte plus isHex; anything else to 0.
-var hexPairs [1 << 16]uint16
-
-const isHex = 0x100
-
-func init() {
-	const digits = "0123456789abcdefABCDEF"
-	for _, high := range []byte(digits) {
-		for _, low := range []byte(digits) {
-			value, _ := hex.DecodeString(string([]byte{high, low}))
-			hexPairs[uint16(high)|uint16(low)<<8] = isHex | uint16(value[0])
-		}
-	}
-}
-
-// decodeHex fills dst from the start of src, and reports whether that was all hex. It takes half the time of package hex.
-func decodeHex(dst, src []byte) bool {
-	all, src := uint16(isHex), src[:2*len(dst)]
-	for ; len(dst) >= 4 && len(src) >= 8; dst, src = dst[4:], src[8:] {
-		w := binary.LittleEndian.Uint64(src)
-		a, b, c, d := hexPairs[uint16(w)], hexPairs[uint16(w>>16)], hexPairs[uint16(w>>32)], hexPairs[w>>48]
-		dst[0], dst[1], dst[2], dst[3] = byte(a), byte(b), byte(c), byte(d)
-		all &= a & b & c & d
-	}
-	for i := range dst {
-		pair := hexPairs[binary.LittleEndian.Uint16(src[2*i:])]
-		dst[i], all = byte(pair), all&pair
-	}
-	return all != 0
-}
-
 // usualHashLines takes lines from chunk[at:] for as long as they are a digest of the known length,
 // perhaps a count, and LF or CRLF. It returns where it stopped. Such lines need no search for their end.
 func (p *parser) usualHashLines(chunk []byte, at int) int {
@@ -126,7 +75,7 @@ func (p *parser) usualHashLines(chunk []byte, at int) int {
 			end++
 		}
 		digest := arena[len(arena):][:size]
-		if chunk[end] != '\n' || !decodeHex(digest, chunk[at:]) {
+		if chunk[end] != '\n' || !keytext.DecodeHex(digest, chunk[at:]) {
 			break
 		}
 		arena, keys = arena[:len(arena)+size], append(keys, digest)

@@ -3,13 +3,19 @@
 package keylist
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/keytext"
+	"github.com/blocked/blocked/internal/mem"
 )
 
 // MaxLine is the limit on a line, or a table's row, without its ending.
-const MaxLine = 16 << 20
+const MaxLine = keytext.MaxLine
 
 var errLineTooLong = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
 
@@ -29,12 +35,14 @@ var formatNames = []string{"auto", "lines", "domains", "csv", "hashes"}
 
 func (f Format) String() string { return formatNames[f] }
 
-// Keys returns the format of the keys that a list gives: a table's cells are as lines.
-func (f Format) Keys() Format {
-	if f == CSV {
-		return Lines
-	}
-	return f
+// Keys returns the type of the keys that a list gives.
+func (f Format) Keys() keytext.Type {
+	return map[Format]keytext.Type{Domains: keytext.Domain, Hashes: keytext.Digest}[f]
+}
+
+// FormatFor is the reverse of Keys.
+func FormatFor(keys keytext.Type) Format {
+	return [...]Format{keytext.Text: Lines, keytext.Domain: Domains, keytext.Digest: Hashes}[keys]
 }
 
 // ParseFormat is the reverse of String.
@@ -51,6 +59,11 @@ type Source struct {
 	Open func() (io.ReadCloser, error)
 }
 
+// TextSource returns a list that is in memory.
+func TextSource(name, text string) Source {
+	return Source{name, func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
+}
+
 // Options say how to read lists.
 type Options struct {
 	Format Format
@@ -61,16 +74,14 @@ type Options struct {
 	Delimiter byte
 	// Trim drops the blanks round a line or cell, and Comments skips lines that start with #.
 	Trim, Comments bool
-	// As, if it is Domains or Hashes, makes each line or cell a key of that format.
-	As Format
+	// As is the type of key that each line or cell is.
+	As keytext.Type
 	// DigestLen is the length that digests must have. If it is 0, the first one sets it.
 	DigestLen int
 	// KeepText marks the lists as queries, and fills Batch.Lines.
 	KeepText bool
 	// KeepEmpty makes an empty line the empty key.
 	KeepEmpty bool
-	// Start, if set, is called with the format before the first batch.
-	Start func(Format) error
 }
 
 // Batch is the keys of some lines. Its memory is reused.
@@ -78,6 +89,20 @@ type Batch struct {
 	Keys [][]byte
 	// Lines has the lines that gave a key.
 	Lines []Line
+}
+
+// Hashes returns the hashes of the keys, in buf's memory if that is enough.
+func (b *Batch) Hashes(hasher *keyhash.Hasher, buf []uint64) []uint64 {
+	return hasher.Fill(mem.Resized(buf, len(b.Keys)), &keyhash.Keys{Bytes: b.Keys}, 0)
+}
+
+// AppendLine appends a line as it came, and ends it if the input did not.
+func AppendLine(out, line []byte) []byte {
+	out = append(out, line...)
+	if !bytes.HasSuffix(line, []byte("\n")) && !bytes.HasSuffix(line, []byte("\r")) {
+		out = append(out, '\n')
+	}
+	return out
 }
 
 // Line is a line, or a table's row, with its ending. Its keys end at Keys[End], and start where those of the line before end.
@@ -93,6 +118,20 @@ type Summary struct {
 	Lines, Keys uint64
 	Skipped     []Skip
 	Warnings    []string
+}
+
+// DescribeSkips lists why lines gave no key. Unless all is set, it leaves out the reasons that surprise nobody.
+func (s *Summary) DescribeSkips(all bool) string {
+	var parts []string
+	for _, skip := range s.Skipped {
+		switch {
+		case !skip.Routine:
+			parts = append(parts, fmt.Sprintf("%d %s (first at %s)", skip.Count, skip.Reason, skip.First))
+		case all:
+			parts = append(parts, fmt.Sprintf("%d %s", skip.Count, skip.Reason))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Skip counts the lines that gave no key for one reason.

@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/blocked/blocked/internal/keytext"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
@@ -36,7 +37,12 @@ func scan(o Options, wrap func(io.Reader) io.Reader, lists ...string) (out outco
 		}})
 	}
 	var text strings.Builder
-	out.Summary, out.err = Scan(context.Background(), sources, o, func(*Batch, *bool) {}, func(b *Batch, _ *bool) error {
+	opened, err := Open(context.Background(), sources, o)
+	if err != nil {
+		return outcome{err: err}
+	}
+	defer opened.Close()
+	out.Summary, out.err = Scan(opened, func(*Batch, *bool) {}, func(b *Batch, _ *bool) error {
 		out.keys = append(out.keys, testkit.Strings(b.Keys)...)
 		for _, line := range b.Lines {
 			text.Write(line.Text)
@@ -100,8 +106,8 @@ func TestFormats(t *testing.T) {
 		{Options{Format: CSV, Column: "2"}, "A title\nname,city\nAnn,Rome\nBob,Oslo\n", `took "city"`, []string{"Rome", "Oslo"}},
 		{Options{Format: CSV, Column: "2"}, "1,a.example\n2,b.example\n", "csv [] []", []string{"a.example", "b.example"}},
 		{Options{Format: CSV, Column: "1", NoHeader: true}, "Ann,Rome\n", "csv [] []", []string{"Ann"}},
-		{Options{Format: CSV, Column: "h", As: Hashes}, "h,n\n\"" + sha + "\",\"x\"\n" + sha + ",y\n", "csv", []string{rawSHA, rawSHA}},
-		{Options{Format: Lines, As: Domains}, " a.example. \n", "lines", []string{"a.example"}},
+		{Options{Format: CSV, Column: "h", As: keytext.Digest}, "h,n\n\"" + sha + "\",\"x\"\n" + sha + ",y\n", "csv", []string{rawSHA, rawSHA}},
+		{Options{Format: Lines, As: keytext.Domain}, " a.example. \n", "lines", []string{"a.example"}},
 	} {
 		crlf := strings.ReplaceAll(c.list, "\n", "\r\n")
 		for form, list := range map[string]string{
@@ -190,7 +196,7 @@ func TestDigestsDecodeAsInPackageHex(t *testing.T) {
 			line := []byte(sha[:18])
 			line[at] = byte(c)
 			want, err := hex.DecodeString(string(line))
-			if got, ok := appendDigest(nil, line); ok != (err == nil) || ok && !bytes.Equal(got, want) {
+			if got, ok := keytext.AppendDigest(nil, line); ok != (err == nil) || ok && !bytes.Equal(got, want) {
 				t.Fatalf("%q: got %x, %v", line, got, ok)
 			}
 		}

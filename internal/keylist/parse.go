@@ -1,6 +1,10 @@
 package keylist
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/blocked/blocked/internal/keytext"
+)
 
 // parser turns one chunk into a Batch. Its line numbers count from the chunk's start.
 type parser struct {
@@ -67,17 +71,17 @@ func (p *parser) keepText(whole []byte, keysBefore int) {
 
 // plain takes a line or a cell as one key.
 func (p *parser) plain(text []byte, ifEmpty remark) {
-	if p.Trim || p.As == Domains {
+	if p.Trim || p.As == keytext.Domain {
 		text = bytes.TrimSpace(text)
 	}
 	switch {
 	case len(text) == 0:
 		p.note(ifEmpty)
 		return
-	case p.As == Hashes:
+	case p.As == keytext.Digest:
 		p.hashLine(text)
 		return
-	case p.As == Domains:
+	case p.As == keytext.Domain:
 		text = bytes.TrimSuffix(text, []byte("."))
 	case p.detected || p.Format == CSV:
 		p.warnAbout(text)

@@ -12,13 +12,15 @@ import (
 // maxWorkers bounds the memory in flight. One reader cannot feed more.
 const maxWorkers = 32
 
-// Scan reads the sources. For each batch it calls work, on any of several goroutines,
+// Scan reads the lists, once. For each batch it calls work, on any of several goroutines,
 // and then emit, in order and on the caller's. Both get the same T, which later batches reuse.
 //
-// It stops at the first error, having emitted the lines before it. It returns when ctx ends even if
+// It stops at the first error, having emitted the lines before it. It returns when the context ends even if
 // a source is waiting for input; no call of work or emit outlives it.
-func Scan[T any](ctx context.Context, sources []Source, o Options, work func(*Batch, *T), emit func(*Batch, *T) error) (Summary, error) {
-	ctx, cancel := context.WithCancel(ctx)
+func Scan[T any](lists *Lists, work func(*Batch, *T), emit func(*Batch, *T) error) (Summary, error) {
+	ctx, cancel := context.WithCancel(lists.ctx)
+	o, opened := lists.options, lists.opened
+	lists.ctx, lists.opened = ctx, nil
 	var working sync.WaitGroup
 	defer working.Wait()
 	defer cancel()
@@ -29,8 +31,7 @@ func Scan[T any](ctx context.Context, sources []Source, o Options, work func(*Ba
 	for slot := range results {
 		free <- &job{slot: slot, done: make(chan struct{}, 1)}
 	}
-	formats, ready := make(chan Format, 1), make(chan struct{})
-	go (&feeder{ctx: ctx, options: o, detected: o.Format == Detect, free: free, formats: formats, ready: ready, todo: todo, ordered: ordered}).feedAll(sources)
+	go (&feeder{lists, free, todo, ordered}).feedAll(opened)
 	for range workers {
 		working.Add(1)
 		go func() {
@@ -47,18 +48,11 @@ func Scan[T any](ctx context.Context, sources []Source, o Options, work func(*Ba
 		}()
 	}
 
-	t := totals{Summary: Summary{Format: max(o.Format, Lines), DigestLen: o.DigestLen}}
+	t := totals{Summary: Summary{Format: o.Format, DigestLen: o.DigestLen}}
 	for {
 		select {
 		case <-ctx.Done():
 			return Summary{}, ctx.Err()
-		case t.Format = <-formats:
-			if o.Start != nil {
-				if err := o.Start(t.Format); err != nil {
-					return Summary{}, err
-				}
-			}
-			close(ready)
 		case j, more := <-ordered:
 			if !more {
 				return t.summary(), ctx.Err()

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/blocked/blocked/internal/keytext"
 )
 
-// table is the layout of one CSV file, and how far into its heading the parser is.
-type table struct {
+// layout is the layout of one CSV file, and how far into its heading the parser is.
+type layout struct {
 	delimiter     byte
 	width, column int
 	titleLines    int
@@ -108,7 +110,7 @@ func (g grid) columnList() string {
 }
 
 // findTable works out the layout from the start of a file. The warning, if any, is about a guess.
-func findTable(sample []byte, o *Options) (t *table, warning string, err error) {
+func findTable(sample []byte, o *Options) (t *layout, warning string, err error) {
 	all := grids(sample)
 	if o.Delimiter != 0 {
 		all = []grid{splitSample(sample, o.Delimiter)}
@@ -118,7 +120,7 @@ func findTable(sample []byte, o *Options) (t *table, warning string, err error) 
 	number, notNumber := strconv.Atoi(o.Column)
 	switch {
 	case len(g.rows) == 0:
-		return &table{delimiter: ',', width: 1}, "", nil
+		return &layout{delimiter: ',', width: 1}, "", nil
 	case o.Column == "":
 		return nil, "", fmt.Errorf("this is a table; choose one of its columns with --column: %s; or take whole lines with --format lines", g.columnList())
 	case notNumber != nil && o.NoHeader:
@@ -131,7 +133,7 @@ func findTable(sample []byte, o *Options) (t *table, warning string, err error) 
 		warnings = append(warnings, fmt.Sprintf("split the rows at %q, though %q fits too; --delimiter chooses", g.delimiter, all[1].delimiter))
 	}
 	first := g.firstRow()
-	t = &table{delimiter: g.delimiter, width: len(first.cells), column: number - 1, titleLines: first.line}
+	t = &layout{delimiter: g.delimiter, width: len(first.cells), column: number - 1, titleLines: first.line}
 	if g.isTable() {
 		t.width = max(t.width, g.width)
 	}
@@ -150,13 +152,13 @@ func findTable(sample []byte, o *Options) (t *table, warning string, err error) 
 // looksLikeData knows cells that no header would have.
 func looksLikeData(cell []byte) bool {
 	cell = bytes.TrimSpace(cell)
-	_, isDigest := appendDigest(nil, cell)
+	_, isDigest := keytext.AppendDigest(nil, cell)
 	isNumber := len(cell) > 0 && len(bytes.Trim(cell, "0123456789.-")) == 0
 	return isDigest || isNumber || bytes.Contains(cell, []byte("@")) || bytes.Contains(cell, []byte("://"))
 }
 
 // findColumn takes the row that has the name for the header.
-func findColumn(all []grid, name string) (*table, string, error) {
+func findColumn(all []grid, name string) (*layout, string, error) {
 	named := func(cell []byte) bool { return bytes.EqualFold(bytes.TrimSpace(cell), []byte(name)) }
 	// A table that starts with the name is more likely than one that has it below a title.
 	if i := slices.IndexFunc(all, func(g grid) bool {
@@ -179,7 +181,7 @@ func findColumn(all []grid, name string) (*table, string, error) {
 		if slices.ContainsFunc(header.cells[column+1:], named) {
 			return nil, "", fmt.Errorf("several columns are called %q; choose one by number: %s", name, g.columnList())
 		}
-		return &table{delimiter: g.delimiter, width: len(header.cells), column: column, titleLines: header.line, headerNext: true}, "", nil
+		return &layout{delimiter: g.delimiter, width: len(header.cells), column: column, titleLines: header.line, headerNext: true}, "", nil
 	}
 	return nil, "", fmt.Errorf("there is no column %q; the columns are: %s", name, all[0].columnList())
 }

@@ -1,0 +1,103 @@
+package anyfilter
+
+import (
+	"io"
+	"slices"
+
+	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/counting"
+	"github.com/blocked/blocked/cuckoo"
+	"github.com/blocked/blocked/fuse"
+	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/quotient"
+	"github.com/blocked/blocked/scalable"
+	"github.com/blocked/blocked/window"
+)
+
+// loaders are the ways into one kind.
+type loaders struct {
+	read func(io.Reader, ...blocked.Option) (inner, error)
+	open func(string, ...blocked.Option) (inner, error) // nil if it cannot be mapped
+}
+
+var kinds = map[container.Kind]loaders{
+	container.Blocked:  {loader(blocked.Read), loader(blocked.Open)},
+	container.Scalable: {loader(scalable.Read), nil},
+	container.Window:   {loader(window.Read), nil},
+	container.Counting: {loader(counting.Read), loader(counting.Open)},
+	container.Fuse:     {loader(fuse.Read), loader(fuse.Open)},
+	container.Cuckoo:   {loader(cuckoo.Read), loader(cuckoo.Open)},
+	container.Quotient: {loader(quotient.Read), loader(quotient.Open)},
+}
+
+func loader[From any, F inner](load func(From, ...blocked.Option) (F, error)) func(From, ...blocked.Option) (inner, error) {
+	return func(from From, opts ...blocked.Option) (inner, error) { return load(from, opts...) }
+}
+
+func loadersOf(h *container.Header) loaders {
+	if _, growing := h.TotalRate(); growing {
+		return loaders{read: loader(window.ReadGrowing)}
+	}
+	return kinds[h.Kind]
+}
+
+// WithoutSecret lets a filter that was made with a secret be opened without it, to be inspected and verified.
+// Ready hashes can be probed too. Then the Match methods return [blocked.ErrSecret], and the other methods that take keys panic.
+func WithoutSecret() blocked.Option { return option.New(option.Keyless, nil) }
+
+// Open opens the filter at path, whatever its kind. It suits reload.Open.
+//
+// A scalable or window filter is read and verified. The others are mapped as [blocked.Open] maps, with its options and its cautions:
+// the payload is not checked until [Filter.Verify], and the file may be replaced only by renaming another over it.
+func Open(path string, opts ...blocked.Option) (*Filter, error) {
+	file, err := container.OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// The file is opened once, and its header read once, so that all is of one file even if another takes its place.
+	s, err := readStart(file)
+	if err != nil {
+		return nil, container.WithPath(path, err)
+	}
+	f, err := s.load(opts, func(kind loaders) (inner, error) {
+		if kind.open != nil {
+			return kind.open(path, append(slices.Clip(opts), container.From(option.Source{File: file, Offset: s.offset, Head: s.head}))...)
+		}
+		f, err := kind.read(container.Prepend(s.head, file), opts...)
+		if err != nil {
+			return nil, err
+		}
+		return f, container.ExpectEnd(file)
+	})
+	return f, container.WithPath(path, err)
+}
+
+// Read loads one filter of any kind from r into memory, and verifies it. It reads not a byte past
+// the filter's end. If r is at its end already, the error also matches [io.EOF].
+func Read(r io.Reader, opts ...blocked.Option) (*Filter, error) {
+	s, err := readStart(r)
+	if err != nil {
+		return nil, err
+	}
+	return s.load(opts, func(kind loaders) (inner, error) { return kind.read(container.Prepend(s.head, r), opts...) })
+}
+
+func (s *start) load(opts []blocked.Option, load func(loaders) (inner, error)) (*Filter, error) {
+	v, err := option.Parse(opts, ^option.Names(0)) // the kind's loader refuses those that do not apply
+	if err != nil {
+		return nil, err
+	}
+	f := &Filter{info: s.info(), format: s.format, keyless: s.header.Hashing.Keyed && !v.Has(option.Secret)}
+	f.hasher, err = keyhash.Load(s.header.Hashing, &v)
+	if err != nil {
+		return nil, err
+	}
+	f.inner, err = load(loadersOf(&s.header))
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
