@@ -169,7 +169,8 @@ func TestOpenerThatDropsItsOptionsAndMaps(t *testing.T) {
 		}
 	}
 	_, err := reload.Open(firstFile(t), func(path string, opts ...blocked.Option) (*blocked.Mapped, error) {
-		return blocked.Open(path, opts[:len(opts)-1]...)
+		allButTheLast := opts[:len(opts)-1]
+		return blocked.Open(path, allButTheLast...)
 	}, reload.Config{})
 	wantError(t, err, blocked.ErrInvalid)
 }

@@ -17,7 +17,10 @@ const MaxMetadata = 64 << 10
 const ReservedPrefix = "blocked."
 
 // Each part of a growing window records the rate of the whole, and how many parts there are.
-const MetaTotalRate, MetaParts = ReservedPrefix + "total-rate", ReservedPrefix + "windows"
+const (
+	MetaTotalRate = ReservedPrefix + "total-rate"
+	MetaParts     = ReservedPrefix + "windows"
+)
 
 // Metadata is the user's string pairs. A value is never changed once made, so filters may share it.
 type Metadata map[string]string
