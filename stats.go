@@ -56,7 +56,7 @@ type laneSums struct {
 }
 
 // The bits of single blocks are counted only at the start of each run, since all would double the time.
-const firstSampleBytes, laterSampleBytes = 256 * blockBytes, 32 * blockBytes
+const firstSampleBytes, laterSampleBytes = 256 * blockBytes, 16 * blockBytes
 
 // survey counts the set bits, and finds the chance that a random key passes one block.
 func (t *blockArray) survey() (found model.Survey) {

@@ -9,10 +9,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/testkit"
+	"github.com/blocked/blocked/window"
 )
 
 type hashFilter interface {
@@ -168,6 +170,34 @@ func TestBadRoutingIsSkewed(t *testing.T) {
 			t.Errorf("%+v", s)
 		}
 	})
+}
+
+func TestOneCrowdedBlockIsSkewed(t *testing.T) {
+	// The block is outside the sample, and its lanes are even.
+	hashes := testkit.Hashes(5, 1000)
+	for i := range hashes {
+		hashes[i] = 1<<63 | hashes[i]>>32
+	}
+	if s := ofHashes(kindNamed("blocked"), 50_000, 0.01, hashes).Stats(); !s.Skewed {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestAnOldPartSkewsAGrowingWindow(t *testing.T) {
+	for _, shift := range []int{0, 1} {
+		f := testkit.Must(window.NewGrowing(5000, 0.01, time.Hour, stoppedClock))
+		for i, hash := range testkit.Hashes(6, 60_000) {
+			if i < 4000 {
+				hash >>= shift
+			}
+			if err := f.TryAddHash(hash); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if s := f.Stats(); s.Parts < 6 || s.Skewed != (shift == 1) {
+			t.Errorf("shift %d: %+v", shift, s)
+		}
+	}
 }
 
 // With k = 8 a key has a bit in every lane, so the low three bits of its hash choose nothing.

@@ -76,8 +76,13 @@ func (s Shape) Skewed(v *Survey, keys uint64) bool {
 	// A few crowded blocks can lie outside the sample, but they show in the share that passes.
 	// By the inequality of means, no honest block lets more than worst through.
 	worst := min(1, math.Pow(Most(mean*countSlack, k, s.Blocks)*float64(layers)/(width*k), k))
+	exceeds := func(expected float64) bool { return v.Pass*blocks > Most(expected*blocks*spreadSlack, worst, 1) }
+	// Perfectly even blocks would let fewer through than honest ones, and need no model.
+	if !exceeds(math.Pow(mean/(lanes*width), k)) {
+		return false
+	}
 	expected, _ := s.blockPass(keys + 1)
-	return v.Pass*blocks > Most(expected*blocks*spreadSlack, worst, 1)
+	return exceeds(expected)
 }
 
 // Uneven reports whether blocks of that many cells, of which a key sets one, differ by more than chance allows.
