@@ -2,6 +2,7 @@ package cuckoo
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/blocked/blocked"
@@ -60,5 +61,19 @@ func TestOneKeyGoesInEightTimes(t *testing.T) {
 	}
 	if n := f.RemoveUint64Batch(make([]uint64, 20), make([]bool, 20)); n != 8 {
 		t.Errorf("removed %d times", n)
+	}
+}
+
+func TestKeysSortedByHashAreNotSkewed(t *testing.T) {
+	for _, n := range []int{100, 5000, testkit.Scaled(1_000_000)} {
+		for _, room := range []uint64{1, 2} {
+			for _, rate := range []float64{0.05, 1e-4} {
+				f := testkit.Must(New(room*uint64(n), rate))
+				testkit.Must(f.TryAddHashBatch(slices.Sorted(slices.Values(testkit.Hashes(1, n)))))
+				if f.Stats().Skewed {
+					t.Errorf("%d keys at %g, with room for %d times as many", n, rate, room)
+				}
+			}
+		}
 	}
 }

@@ -24,7 +24,10 @@ func (f *core) survey() (count uint64, skewed bool) {
 		count += taken[i]
 	}
 	count += f.takenIn(regions*length, f.buckets%regions)
-	return count, uneven(&taken, mostCopies) || uneven(&free, mostCopies) || f.unevenSample()
+	// The order of the adds decides which of its buckets a key is in, and honest keys may come sorted by hash.
+	// So these quick tests only raise a suspicion.
+	suspect := uneven(&taken, mostCopies) || uneven(&free, mostCopies) || f.unevenSample()
+	return count, suspect && f.unevenKeys()
 }
 
 // takenIn counts the taken slots of n buckets.
@@ -59,4 +62,22 @@ func (f *core) unevenSample() bool {
 	}
 	const perKey = 2 // a key can be first in both its buckets
 	return uneven(&byValue, perKey) || uneven(&byOther, perKey)
+}
+
+// unevenKeys tests what no order of the adds changes: each fingerprint's value, and both its buckets. Copies count once.
+func (f *core) unevenKeys() bool {
+	var byValue, byBucket [regions]uint64
+	for bucket := range f.buckets {
+		for slot := bucketSlots * bucket; slot < bucketSlots*(bucket+1); slot++ {
+			fingerprint := f.get(slot)
+			other := f.other(bucket, fingerprint)
+			if fingerprint == 0 || firstOf(bucket, f.where(bucket, fingerprint)) != slot || other < bucket && f.where(other, fingerprint) != 0 {
+				continue
+			}
+			byValue[fingerprint*regions>>f.width]++
+			byBucket[bucket*regions/f.buckets]++
+			byBucket[other*regions/f.buckets]++
+		}
+	}
+	return uneven(&byValue, 1) || uneven(&byBucket, 2)
 }
