@@ -8,6 +8,7 @@
 package anyfilter
 
 import (
+	"encoding"
 	"io"
 	"maps"
 
@@ -30,6 +31,7 @@ type Filter struct {
 // inner is what every kind has.
 type inner interface {
 	blocked.HashProber
+	encoding.BinaryMarshaler
 	ContainsHash(hash uint64) bool
 	ContainsBatch(keys [][]byte, found []bool) int
 	ContainsStringBatch(keys []string, found []bool) int

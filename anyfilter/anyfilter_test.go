@@ -2,6 +2,7 @@ package anyfilter_test
 
 import (
 	"bytes"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"io"
@@ -112,6 +113,21 @@ func TestEveryProbeOfEveryFile(t *testing.T) {
 			}
 			testkit.Panics(t, "closed", func() { f.Metadata() })
 			testkit.Panics(t, "closed", func() { _, _ = f.Match("a") })
+		}
+	})
+}
+
+func TestJSONAndGob(t *testing.T) {
+	eachSample(t, samples(), func(t *testing.T, s sample) {
+		var from, byJSON, byGob struct{ F *anyfilter.Filter }
+		from.F = testkit.Must(anyfilter.Open(file(t, s.data)))
+		var stream bytes.Buffer
+		err := errors.Join(json.Unmarshal(testkit.Must(json.Marshal(from)), &byJSON), gob.NewEncoder(&stream).Encode(from), gob.NewDecoder(&stream).Decode(&byGob), from.F.Close())
+		if found := make([]bool, len(keys)); err != nil || byJSON.F.ContainsBatch(keys, found)+byGob.F.ContainsBatch(keys, found) != 2*len(keys) {
+			t.Errorf("keys are absent, or %v", err)
+		}
+		if _, err := json.Marshal(from); !errors.Is(err, blocked.ErrInvalid) {
+			t.Errorf("a closed filter: %v", err)
 		}
 	})
 }

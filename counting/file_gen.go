@@ -133,19 +133,36 @@ func (m *Mapped) WriteTo(w io.Writer) (int64, error) {
 	return m.image.WriteTo(w)
 }
 
-// MarshalBinary returns the bytes that WriteTo writes. They load into a [Filter].
+// MarshalBinary returns the bytes that WriteTo writes. They load into a [Filter] too.
 func (m Mapped) MarshalBinary() ([]byte, error) {
 	header := m.header()
 	return container.Marshal(&m, header.FileSize())
 }
 
-// MarshalJSON is [Filter.MarshalJSON]. The result loads into a [Filter].
+// MarshalJSON is [Filter.MarshalJSON]. After Close it returns an error.
 func (m Mapped) MarshalJSON() ([]byte, error) {
 	if m.image == nil {
 		return []byte(container.ZeroJSON), nil
 	}
+	if m.base.IsZero() {
+		return nil, container.ErrClosed
+	}
 	return container.EncodeJSON(m)
 }
+
+// UnmarshalBinary closes m, and replaces it with a verified copy of the filter in data, given m's secret if it has one.
+// It must not overlap with any other call. After a bad filter m is unchanged.
+func (m *Mapped) UnmarshalBinary(data []byte) error {
+	loaded, err := View(data, m.base.SecretOption(), blocked.WithPrivateCopy())
+	if err == nil {
+		err = m.Close()
+		*m = *loaded
+	}
+	return err
+}
+
+// UnmarshalJSON is UnmarshalBinary for what MarshalJSON returns. Given {} or null, it leaves m unchanged.
+func (m *Mapped) UnmarshalJSON(text []byte) error { return container.DecodeJSON(text, m) }
 
 // Close releases the mapping. It must not overlap with any other call on m.
 // Afterwards Close does nothing, and any other use of the filter panics with a message.

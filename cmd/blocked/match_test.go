@@ -30,7 +30,7 @@ func TestBinaryAnswersAsMatchDoes(t *testing.T) {
 			"domains", "ads.example.\n", []string{"ads.example.", "ADS.example", " ads.example # c", "0.0.0.0 x.example ads.example", "||ads.example^"},
 			[]string{"a.b.ads.example."}, []string{"bads.example", "# ads.example", "@@||ads.example^", "http://ads.example/"},
 		},
-		{"hashes", digest + "\n", []string{digest, strings.ToUpper(digest) + ":3", " " + digest}, nil, []string{"0" + digest[1:], digest[:32], "pw", "# c"}},
+		{"hashes", digest + "\n", []string{digest, strings.ToUpper(digest) + ":3", " " + digest}, nil, []string{"0" + digest[1:], digest[:32], "pw", "# c", " "}},
 	}
 	for _, format := range formats {
 		makers := []string{"build --kind blocked"}
@@ -55,7 +55,7 @@ func TestBinaryAnswersAsMatchDoes(t *testing.T) {
 						want = false
 					}
 					wantStatus := map[bool]int{true: exitOK, false: exitNoMatch}[want]
-					if err != nil && format.name == "hashes" {
+					if err != nil && format.name == "hashes" && (text != " " || flag == "--parents") {
 						wantStatus = exitError
 					}
 					byKey := exec.Command("blocked", "check", path, flag, "--key", text)

@@ -14,6 +14,9 @@ import (
 // ZeroJSON is the JSON of a filter that was never made or loaded.
 const ZeroJSON = "{}"
 
+// ErrClosed is for encoders, which walk over whole structs and expect no panic.
+var ErrClosed = fmt.Errorf("%w: the filter is closed", errs.ErrInvalid)
+
 const jsonSpace = " \t\r\n"
 
 // EncodeJSON returns a filter's binary form as a JSON string, in base64.

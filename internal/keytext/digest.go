@@ -8,7 +8,10 @@ import (
 )
 
 // The limits on a digest, in bytes.
-const MinDigest, MaxDigest = 8, 64
+const (
+	MinDigest = 8
+	MaxDigest = 64
+)
 
 // AppendDigest decodes a line that is a digest, with or without a count.
 func AppendDigest(dst, line []byte) (_ []byte, ok bool) {

@@ -194,3 +194,22 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestMappedLoadsItsOwnJSON(t *testing.T) {
+	eachKind(t, func(t *testing.T, k kind) {
+		if k.open == nil {
+			return
+		}
+		m := testkit.Must(k.open(k.goldenPath()))
+		text := testkit.Must(json.Marshal(m))
+		if err := m.Close(); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := json.Marshal(m); !errors.Is(err, blocked.ErrInvalid) {
+			t.Errorf("a closed filter: %v", err)
+		}
+		if err := json.Unmarshal(text, m); err != nil || hits(m, goldenKeys) != len(goldenKeys) || m.Close() != nil {
+			t.Errorf("keys are absent, or %v", err)
+		}
+	})
+}

@@ -94,6 +94,5 @@ func TestMappingCloses(t *testing.T) {
 		testkit.Panics(t, "closed", func() { m.HashUint64(1) })
 		testkit.Panics(t, "closed", func() { _ = m.Verify() })
 		testkit.Panics(t, "closed", func() { saved(m) })
-		testkit.Panics(t, "closed", func() { _, _ = m.MarshalJSON() })
 	})
 }

@@ -91,11 +91,13 @@ func (q *Query) answerKeys(keys []string) error {
 	for i, key := range keys {
 		key = string(keytext.TrimBOM([]byte(key)))
 		matches, err := q.matchAny(key)
+		reason := strings.TrimPrefix(fmt.Sprint(err), blocked.ErrInvalid.Error()+": ")
 		switch {
+		case errors.Is(err, blocked.ErrInvalid) && strings.TrimSpace(key) == "": // as an empty line of a list
 		case errors.Is(err, blocked.ErrInvalid) && q.Filters[0].Format.Type != keytext.Digest:
-			q.warnings = append(q.warnings, fmt.Sprintf("not checked: --key:%d: %v", i+1, err))
+			q.warnings = append(q.warnings, fmt.Sprintf("not checked: --key:%d: %s", i+1, reason))
 		case errors.Is(err, blocked.ErrInvalid):
-			return fmt.Errorf("--key:%d: %w; to look up the digest of a text, use --sha1", i+1, err)
+			return fmt.Errorf("--key:%d: %s; to look up the digest of a text, use --sha1", i+1, reason)
 		case err != nil:
 			return err
 		case matches != q.Invert:
