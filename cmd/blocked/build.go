@@ -12,6 +12,7 @@ import (
 	"github.com/blocked/blocked/internal/build"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keylist"
+	"github.com/blocked/blocked/internal/keytext"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/tally"
 )
@@ -41,6 +42,8 @@ func newBuildCommand() *cobra.Command {
 		Example: `  blocked build hosts.txt -o ads.blk
   blocked build pwned-passwords.txt.gz -o pwned.blk --fp-rate 1e-6
   blocked build users.csv --column email --ignore-case -o users.blk
+  blocked build pwned-ranges/ --min-count 10 -o common.blk
+  blocked build feed.jsonl --field ioc.host --format domains -o feed.blk
   blocked build words.txt --kind fuse --fp-rate 0.39% -o words.blk
   blocked build part1.txt --capacity 500M -o shard1.blk   # merge the shards later`,
 		RunE: b.run,
@@ -48,6 +51,7 @@ func newBuildCommand() *cobra.Command {
 	flags := cmd.Flags()
 	addOutputFlag(cmd, &b.output)
 	b.lists.add(cmd, "detect it")
+	b.lists.addMinCount(cmd)
 	b.secret.addFlag(cmd)
 	flags.StringVar(&b.kind, "kind", "blocked", "make a filter of this `KIND`: "+build.KindNames()+"; plan compares them")
 	addSizingFlags(cmd, &b.rate, &b.blocksPerKey)
@@ -96,7 +100,8 @@ func (b *buildFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	line.stop()
-	return b.report(cmd, &result, options.Format == keylist.Detect)
+	warn(cmd, in.warnings...)
+	return b.report(cmd, &result, options.Detects())
 }
 
 // config finds every error in the flags before the lists are read.
@@ -141,22 +146,24 @@ func parseMetadata(flags []string) (map[string]string, error) {
 
 // buildSummary is the output of build --json.
 type buildSummary struct {
-	Output   string            `json:"output"`
-	Kind     string            `json:"kind"`
-	Format   string            `json:"format"`
-	Lines    uint64            `json:"lines"`
-	Keys     uint64            `json:"keys"`
-	Distinct uint64            `json:"distinct"`
-	Exact    bool              `json:"distinct_is_exact"`
-	Skipped  map[string]uint64 `json:"skipped"`
-	Stats    blocked.Stats     `json:"stats"`
+	Output     string            `json:"output"`
+	Kind       string            `json:"kind"`
+	Format     string            `json:"format"`
+	Syntaxes   []string          `json:"syntaxes"`
+	Subdomains bool              `json:"covers_subdomains"`
+	Lines      uint64            `json:"lines"`
+	Keys       uint64            `json:"keys"`
+	Distinct   uint64            `json:"distinct"`
+	Exact      bool              `json:"distinct_is_exact"`
+	Skipped    map[string]uint64 `json:"skipped"`
+	Stats      blocked.Stats     `json:"stats"`
 }
 
 func (b *buildFlags) report(cmd *cobra.Command, r *build.Result, detected bool) error {
 	read, stats := r.Read, r.Stats
 	warn(cmd, read.Warnings...)
 	if b.json {
-		s := buildSummary{b.output, b.kind, read.Format.String(), read.Lines, read.Keys, r.Distinct, r.Exact, map[string]uint64{}, stats}
+		s := buildSummary{b.output, b.kind, read.Format, append([]string{}, read.Syntaxes...), read.Subdomains, read.Lines, read.Keys, r.Distinct, r.Exact, map[string]uint64{}, stats}
 		for _, skip := range read.Skipped {
 			s.Skipped[skip.Reason] = skip.Count
 		}
@@ -164,17 +171,23 @@ func (b *buildFlags) report(cmd *cobra.Command, r *build.Result, detected bool) 
 	}
 
 	w := cmd.ErrOrStderr()
-	format, about := read.Format.String(), ""
+	format, about := read.Format, ""
 	if detected {
 		format += " (detected)"
 	}
 	if r.FoldsCase {
 		format += ", letter case ignored"
 	}
+	if read.KeyFormat.Trim != keytext.TrimNone {
+		format += ", trimmed"
+	}
 	if !r.Exact {
 		about = "about "
 	}
 	fmt.Fprintf(w, "format:   %s\n", format)
+	if len(read.Syntaxes) > 0 {
+		fmt.Fprintf(w, "syntax:   %s\n", strings.Join(read.Syntaxes, ", "))
+	}
 	fmt.Fprintf(w, "read:     %d keys in %d lines, %s%d distinct\n", read.Keys, read.Lines, about, r.Distinct)
 	fmt.Fprintf(w, "skipped:  %s\n", cmp.Or(printable(read.DescribeSkips(true)), "nothing"))
 	fmt.Fprintf(w, "wrote:    %s, %s, for %d keys\n", printable(b.output), mem.Size(stats.Bytes), stats.Capacity)
@@ -185,5 +198,8 @@ func (b *buildFlags) report(cmd *cobra.Command, r *build.Result, detected bool) 
 		fmt.Fprintf(w, "layout:   %d blocks per key, %s\n", stats.BlocksPerKey, whyMoreBlocks(f.Plan()))
 	}
 	fmt.Fprintf(w, "rate:     %.3g, for a target of %g\n", stats.Rate, stats.TargetRate)
+	if read.Subdomains {
+		fmt.Fprintln(w, "note:     the rules also cover subdomains; match those with check --parents")
+	}
 	return nil
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked/anyfilter"
-	"github.com/blocked/blocked/internal/keylist"
 	"github.com/blocked/blocked/internal/query"
 	"github.com/blocked/blocked/internal/saved"
 )
@@ -19,6 +19,7 @@ type checkFlags struct {
 	secret               secretFile
 	keys, filters        []string
 	invert, count, quiet bool
+	digest               string
 	parents, sha1        bool
 	noVerify             bool
 }
@@ -32,7 +33,7 @@ func newCheckCommand() *cobra.Command {
 			"status is 0 if a line was selected, 1 if none was, and 2 after an error. Queries are\n" +
 			"read in the filter's own key format; lines with no key are never selected.\n\n" + inputsHelp,
 		Example: `  blocked check ads.blk --key ads.example --parents
-  blocked check pwned.blk --sha1 passwords.txt
+  blocked check pwned.blk --digest sha1 passwords.txt
   blocked check seen.blk -v urls.txt                 # the lines that are surely not in it
   blocked check ads.blk --filter malware.blk -c names.txt`,
 		Args: needsFilter,
@@ -47,7 +48,9 @@ func newCheckCommand() *cobra.Command {
 	flags.BoolVarP(&c.count, "count", "c", false, "print only how many lines were selected")
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "print nothing, and stop at the first selected line")
 	flags.BoolVar(&c.parents, "parents", false, "also try each parent of a domain")
-	flags.BoolVar(&c.sha1, "sha1", false, "look up the SHA-1 digest of each line")
+	flags.BoolVar(&c.sha1, "sha1", false, "the same as --digest sha1")
+	flags.StringVar(&c.digest, "digest", "", "look up each line's digest by the function `NAME`: sha1, sha256, md5 or ntlm")
+	completeWith(cmd, "digest", "sha1", "sha256", "md5", "ntlm")
 	flags.BoolVar(&c.noVerify, "no-verify", false, "start at once, without reading the whole filter to check its checksum")
 	return cmd
 }
@@ -66,22 +69,22 @@ func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var sources []keylist.Source
+	in := new(inputs)
 	if len(c.keys) == 0 || len(args) > 1 {
-		sources, err = querySources(args[1:], cmd.InOrStdin())
+		in, err = queryInputs(args[1:], cmd.InOrStdin())
 		if err != nil {
 			return err
 		}
 	}
 
-	selected, warnings, err := q.Run(cmd.Context(), c.keys, sources)
+	selected, warnings, err := q.Run(cmd.Context(), c.keys, in.sources)
 	if errors.Is(err, syscall.EPIPE) || errors.Is(err, query.ErrEnough) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	if !c.quiet {
-		warn(cmd, warnings...)
+		warn(cmd, append(in.warnings, warnings...)...)
 	}
 	if c.count && !c.quiet {
 		if _, err := fmt.Fprintln(cmd.OutOrStdout(), selected); err != nil {
@@ -99,22 +102,21 @@ func (c *checkFlags) query(out io.Writer, filters query.Filters) (q query.Query,
 	if !c.count && !c.quiet {
 		q.Out = out
 	}
-	if c.sha1 {
+	q.Digest = anyfilter.Digest(strings.ReplaceAll(strings.ToLower(c.digest), "-", ""))
+	if c.sha1 && q.Digest != "" && q.Digest != anyfilter.SHA1 {
+		return q, errors.New("--sha1 contradicts --digest")
+	} else if c.sha1 {
 		q.Digest = anyfilter.SHA1
 	}
 	q.Lists, err = c.lists.parse()
 	return q, err
 }
 
-func querySources(paths []string, stdin io.Reader) ([]keylist.Source, error) {
+func queryInputs(paths []string, stdin io.Reader) (*inputs, error) {
 	for _, path := range paths {
 		if _, err := saved.Peek(path); err == nil {
 			return nil, fmt.Errorf("%s is a filter, not a list of queries; name further filters with --filter", path)
 		}
 	}
-	in, err := newInputs(paths, stdin)
-	if err != nil {
-		return nil, err
-	}
-	return in.sources, nil
+	return newInputs(paths, stdin)
 }

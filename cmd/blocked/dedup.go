@@ -17,6 +17,7 @@ import (
 )
 
 type dedupFlags struct {
+	lists      listFlags
 	secret     secretFile
 	rate       rateValue
 	window     durationValue
@@ -34,13 +35,16 @@ func newDedupCommand() *cobra.Command {
 			"IT DROPS SOME NEW LINES: each is taken for a repeat with a chance of up to --fp-rate,\n" +
 			"one in a million by default. Where no line may be lost, use sort -u or awk.\n\n" +
 			"No FILE, or -, means standard input. Files may be compressed with gzip or zstd. Lines\n" +
-			"end in LF, CRLF or CR, and are compared without their ending.",
+			"end in LF or CRLF, or in CR if there is no LF, and are compared without their ending.\n" +
+			"With --column or --field, whole records are printed, and so is each that has no key.",
 		Example: `  blocked dedup urls.txt
+  blocked dedup --field user.id events.jsonl     # the first event of each user
   tail -f app.log | blocked dedup --window 10m   # print a line again after 10 quiet minutes
   blocked dedup --state seen.blk today.txt       # only the lines that no earlier run printed`,
 		RunE: d.run,
 	}
 	flags := cmd.Flags()
+	d.lists.addPlace(cmd)
 	d.secret.addFlag(cmd)
 	flags.Var(&d.rate, "fp-rate", "drop at most the share `P` of the new lines")
 	flags.Var(&d.window, "window", "forget a line that is not seen for a `TIME`, such as 90s, 1h or 7d (at the latest, for 1.5 times that)")
@@ -51,6 +55,11 @@ func newDedupCommand() *cobra.Command {
 }
 
 func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
+	options, err := d.lists.parse()
+	if err != nil {
+		return err
+	}
+	options.Use = keylist.Records
 	in, err := newInputs(paths, cmd.InOrStdin())
 	if err != nil {
 		return err
@@ -82,12 +91,16 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
 
-	lists, err := keylist.Open(ctx, in.sources, keylist.Options{Format: keylist.Lines, KeepText: true, KeepEmpty: true})
+	lists, err := keylist.Open(ctx, in.sources, options)
 	if err != nil {
 		return err
 	}
 	defer lists.Close()
-	_, err = dedup.Run(ctx, lists, seen, cmd.OutOrStdout())
+	read, err := dedup.Run(ctx, lists, seen, cmd.OutOrStdout())
+	warn(cmd, append(in.warnings, read.Warnings...)...)
+	if skips := read.DescribeSkips(false); skips != "" {
+		warn(cmd, "printed with no check for repeats: "+skips)
+	}
 	if errors.Is(err, syscall.EPIPE) {
 		err = nil
 	}

@@ -27,6 +27,7 @@ type infoReport struct {
 	Version    int     `json:"format_version"`
 	KeyFormat  string  `json:"key_format"`
 	DigestLen  int     `json:"digest_bytes,omitempty"`
+	Trim       string  `json:"trim"`
 	IgnoreCase bool    `json:"ignore_case"`
 	Secret     bool    `json:"secret"`
 	Seed       uint64  `json:"seed"`
@@ -74,6 +75,7 @@ func describe(f *saved.Filter) (r infoReport, err error) {
 		Kind: info.Kind, Version: info.Version, KeyFormat: info.KeyFormat, DigestLen: info.DigestBytes, IgnoreCase: info.IgnoreCase,
 		Secret: info.Secret, Seed: info.Seed, Period: info.Period.Seconds(), Metadata: info.Metadata, Kernel: blocked.Kernel(),
 	}
+	r.Trim = f.Format.Trim.String()
 	keytext.Erase(r.Metadata)
 	delete(r.Metadata, container.MetaTotalRate)
 	delete(r.Metadata, container.MetaParts)
@@ -110,6 +112,9 @@ func (r *infoReport) print(out io.Writer, format keytext.Format) error {
 	}
 	fmt.Fprintf(w, "kind:\t%s, format version %d\n", r.Kind, r.Version)
 	fmt.Fprintf(w, "key format:\t%s\n", format)
+	if format.Trim != keytext.TrimNone {
+		fmt.Fprintf(w, "trimmed:\t%s keys\n", format.Trim)
+	}
 	fmt.Fprintf(w, "hashing:\t%s\n", strings.Join(hashing, ", "))
 	fmt.Fprintf(w, "size:\t%s (%d bytes)\n", mem.Size(r.Bytes), r.Bytes)
 	if r.Blocks > 0 {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/blocked/blocked"
@@ -71,7 +72,7 @@ type Progress struct {
 // Run builds a filter of the lists' keys.
 func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress) (r Result, err error) {
 	// Digests are read in either case already, and folding their bytes would merge different ones.
-	keys := lists.Format().Keys()
+	keys := lists.KeyFormat().Type
 	r.FoldsCase = keys == keytext.Domain || c.IgnoreCase && keys != keytext.Digest
 	hashing := []blocked.Option{c.Secret, blocked.WithSeed(c.Seed)}
 	if r.FoldsCase {
@@ -93,7 +94,7 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 		return r, err
 	}
 	if r.Read.Keys == 0 {
-		return r, errors.New("the input has no keys; skipped: " + cmp.Or(r.Read.DescribeSkips(true), "nothing"))
+		return r, noKeys(&r.Read)
 	}
 	progress.Total.Store(r.Read.Keys)
 	r.Made, err = m.finish(ctx)
@@ -102,8 +103,13 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 	}
 	metadata := map[string]string{}
 	maps.Copy(metadata, c.Metadata)
-	keytext.Format{Type: keys, DigestLen: r.Read.DigestLen}.Record(metadata)
+	r.Read.KeyFormat.Record(metadata)
 	return r, r.Filter.SetMetadata(metadata)
+}
+
+func noKeys(read *keylist.Summary) error {
+	problem := "the input has no keys; skipped: " + cmp.Or(read.DescribeSkips(true), "nothing")
+	return errors.New(strings.Join(append([]string{problem}, read.Warnings...), "; "))
 }
 
 // scanHashes hashes the lists' keys on every core, and calls use with the hashes in order.

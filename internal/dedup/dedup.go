@@ -20,23 +20,29 @@ func Run(ctx context.Context, lists *keylist.Lists, seen *Seen, out io.Writer) (
 		func(batch *keylist.Batch, c *candidates) error { return c.print(ctx, out, batch, seen) })
 }
 
-// candidates is the distinct lines of one batch, and buffers that the next batch reuses.
+// candidates is the lines of one batch that repeat no earlier line of it, and buffers that the next batch reuses.
 type candidates struct {
-	hashes []uint64
-	lines  []int32 // the index of each in the batch
+	hashes []uint64 // of those that have a key
+	lines  []int32  // the index of each in the batch, or its complement if it has no key
 
 	slots []int32 // a set of hashes by linear probing: an index into hashes, plus 1
 	found []bool
 	text  []byte
-	ends  []int // for each candidate, how much of text must be written before it is recorded
+	ends  []int // for each hash to record, how much of text must be written first
 }
 
 func (c *candidates) collect(hasher *keyhash.Hasher, batch *keylist.Batch) {
 	all := batch.Hashes(hasher, c.hashes)
 	c.hashes, c.lines, c.slots = all[:0], c.lines[:0], mem.Resized(c.slots, 4<<bits.Len(uint(len(all))))
 	clear(c.slots)
-	mask := uint64(len(c.slots) - 1)
-	for line, hash := range all {
+	mask, key := uint64(len(c.slots)-1), 0
+	for line := range batch.Lines {
+		if batch.Lines[line].End == key {
+			c.lines = append(c.lines, ^int32(line))
+			continue
+		}
+		hash := all[key]
+		key++
 		at := hash & mask
 		for c.slots[at] != 0 && c.hashes[c.slots[at]-1] != hash {
 			at = (at + 1) & mask
@@ -48,18 +54,23 @@ func (c *candidates) collect(hasher *keyhash.Hasher, batch *keylist.Batch) {
 	}
 }
 
-// print writes the new lines, and only then records them.
+// print writes the new lines and those without a key, and only then records them.
 func (c *candidates) print(ctx context.Context, out io.Writer, batch *keylist.Batch, seen *Seen) error {
 	c.found, c.ends, c.text = mem.Resized(c.found, len(c.hashes)), c.ends[:0], c.text[:0]
 	seen.filter.ContainsHashBatch(c.hashes, c.found)
-	record, renews := c.hashes[:0], seen.forgets
-	for i, hash := range c.hashes {
-		if !c.found[i] {
-			c.text = keylist.AppendLine(c.text, batch.Lines[c.lines[i]].Text)
+	record, key := c.hashes[:0], 0
+	for _, line := range c.lines {
+		if line < 0 {
+			c.text = batch.AppendLine(c.text, batch.Lines[^line].Text)
+			continue
 		}
-		if !c.found[i] || renews {
-			record, c.ends = append(record, hash), append(c.ends, len(c.text))
+		if !c.found[key] {
+			c.text = batch.AppendLine(c.text, batch.Lines[line].Text)
 		}
+		if !c.found[key] || seen.forgets {
+			record, c.ends = append(record, c.hashes[key]), append(c.ends, len(c.text))
+		}
+		key++
 	}
 	written, err := writeUnlessStuck(ctx, out, c.text)
 	for len(record) > 0 && c.ends[len(record)-1] > written {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"io"
 	"slices"
-
-	"github.com/blocked/blocked/internal/keytext"
 )
 
 // chunkSize lets a chunk stay in cache between being read and being parsed.
@@ -13,10 +11,11 @@ const chunkSize = 256 << 10
 
 // chunker cuts text into chunks of whole lines.
 type chunker struct {
-	src    io.Reader
-	carry  []byte // read, but not yet handed out
-	bareCR bool   // lines end in CR alone, so a CR at the end of a read need not wait for an LF
-	err    error
+	src     io.Reader
+	endings endings
+	carry   []byte // read, but not yet handed out
+	bareCR  bool   // lines end in CR alone, so a CR at the end of a read need not wait for an LF
+	err     error
 }
 
 // next returns one or more whole lines, in buf's memory, as soon as it has any and at
@@ -26,6 +25,9 @@ func (c *chunker) next(buf []byte, atLeast int) ([]byte, error) {
 	buf = append(buf[:0], c.carry...)
 	end, searched := 0, 0
 	for {
+		if c.endings == openEnding {
+			searched = c.settleEndings(buf, searched)
+		}
 		// One byte is searched again, as it may be a CR whose successor has now come.
 		if i := c.lastEnding(buf[searched:]); i > 0 {
 			end = searched + i
@@ -51,12 +53,27 @@ func (c *chunker) next(buf []byte, atLeast int) ([]byte, error) {
 	}
 }
 
+// settleEndings returns how much of buf need not be searched again.
+func (c *chunker) settleEndings(buf []byte, searched int) int {
+	switch {
+	case bytes.IndexByte(buf[searched:], '\n') >= 0:
+		c.endings = lfEnding
+	case c.err != nil || len(buf) > MaxLine:
+		c.endings = anyEnding
+		return 0
+	}
+	return searched
+}
+
 // unread puts back the end of the last chunk.
 func (c *chunker) unread(text []byte) { c.carry = slices.Insert(c.carry, 0, text...) }
 
 // lastEnding returns the length of text up to its last certain line ending.
 func (c *chunker) lastEnding(text []byte) int {
-	afterLF := bytes.LastIndexByte(text, '\n') + 1
+	afterLF := bytes.LastIndexByte(text, c.endings.last()) + 1
+	if c.endings != anyEnding {
+		return afterLF
+	}
 	rest := text[afterLF:]
 	if first := bytes.IndexByte(rest, '\r'); first >= 0 && first < len(rest)-1 {
 		c.bareCR = true
@@ -69,42 +86,24 @@ func (c *chunker) lastEnding(text []byte) int {
 	return afterLF + bytes.LastIndexByte(rest, '\r') + 1
 }
 
-const bom = keytext.BOM
-
-// splitter yields the lines of a chunk.
-type splitter struct {
-	text   []byte
-	at     int
-	cr, lf int // where the next of each is, or len(text); stale once it is before at
-}
-
-func newSplitter(text []byte) splitter { return splitter{text: text, cr: -1, lf: -1} }
-
-func (s *splitter) more() bool { return s.at < len(s.text) }
-
-// next returns a line without any byte-order mark, once with its ending and once without.
-func (s *splitter) next() (whole, line []byte) {
-	if s.lf < s.at {
-		s.lf = s.find('\n')
+// peek returns the lines that start in the next size bytes, and leaves them to be read.
+// If enough is set, it stops as soon as that is content.
+func (c *chunker) peek(size int, enough func(start []byte) bool) (start []byte, whole bool) {
+	for {
+		atLeast := size
+		if enough != nil {
+			atLeast = len(start) + 1
+		}
+		var err error
+		start, err = c.next(start, atLeast)
+		c.unread(start)
+		if len(start) > size { // so that the way in which the bytes arrive changes nothing
+			s := newSplitter(start[size-1:], c.endings)
+			s.next()
+			return start[:size-1+s.at], false
+		}
+		if err != nil || len(start) == size || enough(start) {
+			return start, err != nil
+		}
 	}
-	if s.cr < s.at {
-		s.cr = s.find('\r')
-	}
-	start, end := s.at, min(s.cr, s.lf)
-	s.at = end + 1
-	if s.cr+1 == s.lf {
-		s.at++
-	}
-	s.at = min(s.at, len(s.text))
-	for end-start >= len(bom) && string(s.text[start:start+len(bom)]) == bom {
-		start += len(bom)
-	}
-	return s.text[start:s.at], s.text[start:end]
-}
-
-func (s *splitter) find(c byte) int {
-	if i := bytes.IndexByte(s.text[s.at:], c); i >= 0 {
-		return s.at + i
-	}
-	return len(s.text)
 }

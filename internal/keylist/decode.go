@@ -24,6 +24,9 @@ var unreadable = []struct{ magic, advice string }{
 	{"7z\xbc\xaf\x27\x1c", "a 7z archive; pipe it through 7z x -so"},
 	{"\xff\xfe\x00\x00", "UTF-32; convert it to UTF-8"},
 	{"\x00\x00\xfe\xff", "UTF-32; convert it to UTF-8"},
+	{"SQLite format 3\x00", "an SQLite database; export the keys with sqlite3"},
+	{"PAR1\x15", "a Parquet file; export the keys as CSV"},
+	{"%PDF-1.", "a PDF document"},
 	{container.Magic[:5], "a filter, not a list"},
 }
 
@@ -35,7 +38,8 @@ const (
 )
 
 // decode returns src without its compression, and as UTF-8 if it is UTF-16.
-func decode(src io.Reader) (text io.Reader, release func(), err error) {
+// If zero bytes end its lines, they are no sign of UTF-16.
+func decode(src io.Reader, zeroEnded bool) (text io.Reader, release func(), err error) {
 	var decoders []*zstd.Decoder
 	release = func() {
 		for _, d := range decoders {
@@ -44,7 +48,7 @@ func decode(src io.Reader) (text io.Reader, release func(), err error) {
 	}
 	for range maxLayers {
 		var head []byte
-		head, src = sniff(src)
+		head, src = sniff(src, zeroEnded)
 		starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 		switch {
 		case starts("\x1f\x8b"):
@@ -71,6 +75,9 @@ func decode(src io.Reader) (text io.Reader, release func(), err error) {
 			if len(head) >= 262 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0 {
 				return nil, release, errors.New("this is a tar archive; pipe it through tar -xO")
 			}
+			if zeroEnded {
+				return src, release, nil
+			}
 			return asUTF8(head, src), release, nil
 		}
 	}
@@ -80,9 +87,16 @@ func decode(src io.Reader) (text io.Reader, release func(), err error) {
 // sniff returns the first bytes of src, and a reader of all of it.
 // It stops at the end of a line of text, so that it does not hold up an interactive pipe.
 // It takes at least one unit of UTF-16, in which a line ending is followed by a zero.
-func sniff(src io.Reader) (head []byte, all io.Reader) {
+func sniff(src io.Reader, zeroEnded bool) (head []byte, all io.Reader) {
 	buf, n := make([]byte, sniffLen), 0
-	for n < len(buf) && (n < 2 || !bytes.ContainsAny(buf[:n], "\r\n") || bytes.IndexByte(buf[:n], 0) >= 0 && !hasUTF16Mark(buf)) {
+	enough := func() bool {
+		hasZero := bytes.IndexByte(buf[:n], 0) >= 0
+		if zeroEnded {
+			return hasZero
+		}
+		return n >= 2 && bytes.ContainsAny(buf[:n], "\r\n") && (!hasZero || hasUTF16Mark(buf))
+	}
+	for n < len(buf) && !enough() {
 		more, err := src.Read(buf[n:])
 		n += more
 		if err != nil {

@@ -1,8 +1,10 @@
 package keylist
 
 import (
+	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
 // job is one chunk on its way from the feeder, through a worker, to the caller.
@@ -12,7 +14,8 @@ type job struct {
 	first    bool // the source's first chunk
 	chunk    []byte
 	parsed   bool
-	warning  string
+	warnings []string
+	misfit   bool
 	readErr  error // what ended the input after this chunk
 	wholeErr error // what is wrong with the source as a whole
 	slot     int
@@ -25,32 +28,30 @@ type feeder struct {
 	free    chan *job
 	todo    chan<- *job
 	ordered chan<- *job
+	header  [][]byte // of the last table
 }
-
-var errStopped = errors.New("stopped")
 
 func (f *feeder) feedAll(opened []*list) {
 	defer close(f.ordered)
 	defer closeAll(opened)
-	for i, source := range f.sources {
-		l, err := (*list)(nil), error(nil)
-		if i < len(opened) {
-			l = opened[i]
-		} else {
-			l, err = f.open(source)
+	for _, l := range opened {
+		if !f.feed(l) {
+			return
 		}
-		if err == nil {
-			err = f.feed(source, l)
-		}
+	}
+	for source, ok := f.rest.next(); ok; source, ok = f.rest.next() {
+		l, err := f.open(source)
 		if err != nil {
-			f.fail(source, err)
+			f.fail(source.Name, err)
+		}
+		if err != nil || !f.feed(l) {
 			return
 		}
 	}
 }
 
-func (f *feeder) fail(source Source, err error) {
-	if j := f.take(source); j != nil && !errors.Is(err, errStopped) {
+func (f *feeder) fail(source string, err error) {
+	if j := f.take(source); j != nil {
 		j.wholeErr, j.parsed = err, true
 		j.done <- struct{}{}
 		f.ordered <- j
@@ -58,44 +59,56 @@ func (f *feeder) fail(source Source, err error) {
 }
 
 // take waits for a free job. The other channels have room for all jobs, so only this can block.
-func (f *feeder) take(source Source) *job {
+func (f *feeder) take(source string) *job {
 	select {
 	case j := <-f.free:
-		*j = job{parser: j.parser, source: source.Name, chunk: j.chunk[:0], slot: j.slot, done: j.done}
-		j.reset(f.options, f.detected)
+		*j = job{parser: j.parser, source: source, chunk: j.chunk[:0], slot: j.slot, done: j.done}
+		j.reset(f.options)
 		return j
 	case <-f.ctx.Done():
 		return nil
 	}
 }
 
-func (f *feeder) feed(source Source, l *list) (err error) {
+// feed reports whether the scan goes on.
+func (f *feeder) feed(l *list) bool {
 	defer l.close()
-	c, layout, warning := &l.chunker, l.layout, l.warning
+	if t := l.layout; t != nil && t.header != nil {
+		t.repeated, f.header = slices.EqualFunc(t.header, f.header, bytes.Equal), t.header
+	}
+	least := 1
+	if f.options.Use == Keys { // nobody waits for an answer, and a small file makes one job
+		least = chunkSize / 4
+	}
 	for first, open := true, 0; ; first = false {
-		j := f.take(source)
+		j := f.take(l.name)
 		if j == nil {
-			return errStopped
+			return false
 		}
-		j.first, j.warning, warning = first, warning, ""
-		j.chunk, err = c.next(j.chunk, open+1)
+		if first {
+			j.first, j.warnings, j.misfit = true, l.warnings, l.misfit
+		}
+		var err error
+		j.chunk, err = l.next(j.chunk, open+least)
 		if !errors.Is(err, io.EOF) {
 			j.readErr = err
 		}
-		// Where a row ends depends on all that came before, so tables are parsed here.
-		j.parsed = layout != nil
-		if j.parsed {
-			rest := j.chunk[j.parseRows(j.chunk, layout, errors.Is(err, io.EOF)):]
-			c.unread(rest)
-			open = len(rest)
+		j.endings, j.reader.Context = l.endings, l.context
+		// What depends on all that came before is parsed here, in order.
+		switch {
+		case l.layout != nil:
+			rest := j.chunk[j.parseRows(j.chunk, l.layout, errors.Is(err, io.EOF)):]
+			l.unread(rest)
+			j.parsed, open = true, len(rest)
+		case j.Place == InLines && l.context.MayChange(j.chunk, j.Type):
+			j.parseLines(j.chunk)
+			j.parsed, l.context = true, j.reader.Context
 		}
 		failed := j.readErr != nil || j.err != nil
 		f.ordered <- j
 		f.todo <- j
-		if failed {
-			return errStopped
-		} else if err != nil {
-			return nil
+		if failed || err != nil {
+			return !failed
 		}
 	}
 }

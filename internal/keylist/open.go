@@ -5,50 +5,65 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"strings"
 
 	"github.com/blocked/blocked/internal/errs"
+	"github.com/blocked/blocked/internal/keytext"
 )
 
-// Lists is some sources whose format is known.
+// Lists is some sources, the type of whose keys is known.
 type Lists struct {
-	ctx      context.Context
-	sources  []Source
-	options  Options
-	detected bool
-	opened   []*list // the first sources, which had to be looked at
+	ctx     context.Context
+	options Options
+	// decided is the finding of the first list that showed its syntax, if the type was detected.
+	decided *finding
+	opened  []*list // the first sources, which had to be looked at
+	rest    cursor
 }
 
-// Open settles the format of the sources, and reads their start if it must. It returns when ctx ends even if a source is waiting for input.
+// Open settles the type of the sources' keys, and reads their start if it must.
+// It returns when ctx ends even if a source is waiting for input.
 func Open(ctx context.Context, sources []Source, o Options) (*Lists, error) {
-	ls := &Lists{ctx: ctx, sources: sources, options: o, detected: o.Format == Detect}
+	ls := &Lists{ctx: ctx, options: o, rest: cursor{sources: sources}}
 	done := make(chan error, 1)
 	go func() { done <- ls.detect() }()
 	err, interrupted := receive(ctx, done)
 	if err := cmp.Or(interrupted, err); err != nil {
 		return nil, err
 	}
+	if o.MinCount > 0 && ls.options.Type != keytext.Digest {
+		ls.Close()
+		return nil, fmt.Errorf("--min-count is for digests with a :count, and these keys are %s", ls.options.Type)
+	}
 	return ls, nil
 }
 
 func (ls *Lists) detect() error {
-	for ls.options.Format == Detect && len(ls.opened) < len(ls.sources) {
-		source := ls.sources[len(ls.opened)]
+	for ls.options.Detects() && ls.decided == nil {
+		source, ok := ls.rest.next()
+		if !ok {
+			break
+		}
 		l, err := ls.open(source)
 		if err != nil {
 			return fmt.Errorf("%s: %w", source.Name, errs.WithoutPath(err))
 		}
-		if ls.options.Format == Detect {
-			l.close() // it is blank, and has been read
+		if ls.decided == nil {
+			l.close() // it has no keys, and has been read to its end
 		}
 		ls.opened = append(ls.opened, l)
 	}
-	ls.options.Format = max(ls.options.Format, Lines)
 	return nil
 }
 
-// Format returns the format, given or detected.
-func (ls *Lists) Format() Format { return ls.options.Format }
+// KeyFormat returns what the keys are. Unless a filter has set it, the length of digests is known only after a Scan.
+func (ls *Lists) KeyFormat() keytext.Format {
+	f := keytext.Format{Type: ls.options.Type, DigestLen: ls.options.DigestLen, Recorded: true}
+	if ls.options.Trim && f.Type == keytext.Text {
+		f.Trim = keytext.TrimAll
+	}
+	return f
+}
 
 // Close releases the sources that Open has opened and no Scan has taken.
 func (ls *Lists) Close() { closeAll(ls.opened) }
@@ -56,9 +71,12 @@ func (ls *Lists) Close() { closeAll(ls.opened) }
 // list is one open source.
 type list struct {
 	chunker
-	layout  *layout
-	warning string
-	release func()
+	name     string
+	context  keytext.Context
+	layout   *layout
+	warnings []string
+	misfit   bool
+	release  func()
 }
 
 func (l *list) close() {
@@ -74,18 +92,32 @@ func closeAll(lists []*list) {
 	}
 }
 
+func (l *list) warnOfMisfit(warning string) {
+	if warning != "" {
+		l.warnings, l.misfit = append(l.warnings, warning), true
+	}
+}
+
 func (ls *Lists) open(source Source) (*list, error) {
-	file, err := source.Open()
+	file, err := source.Open(source.Name)
 	if err != nil {
 		return nil, err
 	}
-	text, release, err := decode(file)
-	l := &list{chunker: chunker{src: text}, release: func() {
+	o := &ls.options
+	text, release, err := decode(file, o.Zero)
+	l := &list{chunker: chunker{src: text}, name: source.Name, release: func() {
 		release()
 		_ = file.Close() // it was only read
 	}}
+	l.context.RangePrefix = RangePrefix(source.Name)
+	switch {
+	case o.Zero:
+		l.endings = zeroEnding
+	case o.Place == InField, o.Place == InLines && o.Use == Records:
+		l.endings = openEnding
+	}
 	if err == nil {
-		err = ls.settle(source.Name, l)
+		err = ls.settle(l)
 	}
 	if err != nil {
 		l.close()
@@ -94,57 +126,128 @@ func (ls *Lists) open(source Source) (*list, error) {
 	return l, nil
 }
 
-// settle decides the format and, for a table, the layout, looking ahead if it must.
-func (ls *Lists) settle(name string, l *list) (err error) {
+// settle looks ahead, as far as it must, for how to read a list.
+func (ls *Lists) settle(l *list) error {
 	o := &ls.options
-	if !ls.detected && o.Format != CSV {
+	switch {
+	case o.Place == InColumn:
+		return ls.settleTable(l)
+	case o.Use != Keys && (o.Place == InLines || o.Field != ""), o.Place == InLines && o.TypeGiven && o.Type == keytext.Text:
+		return nil
+	case o.Type == keytext.Digest && o.Place == InLines && l.context.RangePrefix != "": // there may be a million, and any other line is an error
 		return nil
 	}
-	// Queries may come slowly, so their header is first sought in what is there.
-	sample := peek(&l.chunker, sampleSize, o.KeepText && hasName(o.Column), func(start []byte) bool {
-		_, _, err := findTable(start, o)
-		return err == nil && len(grids(start)[0].rows) > 1
-	})
-	format := o.Format
-	if ls.detected {
-		format = detect(name, sample)
+	s, f, whole := l.look(sampleSize)
+	if !whole && s.inconclusive(f) {
+		s, f, whole = l.look(longSampleSize)
 	}
+	l.context.Adblock = f.adblock
+	if o.Place == InField {
+		return ls.settleJSON(l, s, f)
+	}
+	f.blank = f.blank && whole
+	return ls.accept(l, f)
+}
+
+func (l *list) look(size int) (s *sample, f finding, whole bool) {
+	text, whole := l.peek(size, nil)
+	s = newSample(l.name, text, l.endings)
+	return s, s.detect(), whole
+}
+
+// accept holds what a list of lines shows against the flags, and against the lists before it.
+func (ls *Lists) accept(l *list, f finding) error {
+	o := &ls.options
 	switch {
-	case format == CSV:
-		l.layout, l.warning, err = findTable(sample, o)
-	case o.Format == Detect && format == Detect && isBlank(sample) && errors.Is(l.err, io.EOF): // a later list decides
-	case o.Format == Detect:
-		o.Format = max(format, Lines)
-	case format != Detect && format != o.Format:
-		err = fmt.Errorf("this looks like %s, and the lists before it like %s; choose with --format", format, o.Format)
+	case f.blank:
+	case f.refusal != nil && (!o.TypeGiven || f.place == InLines):
+		return f.refusal
+	case f.refusal != nil:
+		l.warnOfMisfit(f.refusal.Error())
+	case o.TypeGiven, o.Inherited && o.Type != keytext.Text && f.keys != keytext.Digest:
+		if f.keys == keytext.Text && o.Type == keytext.Domain && f.syntax == "fields" {
+			l.warnOfMisfit(strings.TrimSuffix(f.warning, keptWhole))
+		}
+	case o.Inherited && f.keys != o.Type && !f.weak:
+		return fmt.Errorf("this looks like %s (%s), and the filter has %s; to add each whole line all the same, use --format lines", f.keys, f.syntax, o.Type)
+	case !o.Inherited && ls.decided == nil:
+		o.Type, ls.decided = f.keys, &f
+		l.warnOfMisfit(f.warning)
+	case !o.Inherited && f.keys != o.Type:
+		return mismatch(f, *ls.decided)
+	default:
+		l.warnOfMisfit(f.warning)
 	}
-	return err
+	return nil
+}
+
+// mismatch advises only a format in which every list keeps its keys.
+func mismatch(this, before finding) error {
+	problem := fmt.Sprintf("this looks like %s, and the lists before it like %s", this.keys, before.keys)
+	switch {
+	case this.keys == keytext.Digest || before.keys == keytext.Digest:
+		return errors.New(problem + "; a filter holds one type of key, so build one of each")
+	case this.weak || before.weak:
+		return errors.New(problem + "; choose with --format domains or --format lines")
+	}
+	return errors.New(problem + "; if all are domains, choose with --format domains")
+}
+
+func (ls *Lists) settleJSON(l *list, s *sample, f finding) error {
+	o := &ls.options
+	switch {
+	case f.refusal != nil && (f.place == InLines || o.Field == ""):
+		return f.refusal
+	case o.Field == "":
+		return errors.New("say which field has the keys with --field")
+	}
+	p := parser{Options: Options{Place: InField, Field: o.Field, Use: Queries}}
+	for _, line := range s.firstLines() {
+		p.takeJSON(line)
+	}
+	if len(p.Keys) == 0 && f.place == InField {
+		l.warnings = append(l.warnings, fmt.Sprintf("its first lines have no key at %q; their fields are: %s", o.Field, s.fieldList()))
+	} else if o.guesses() && o.Type == keytext.Text {
+		l.warnOfMisfit(cellWarning(p.Keys, "fields"))
+	}
+	return nil
+}
+
+func (ls *Lists) settleTable(l *list) (err error) {
+	o := &ls.options
+	var enough func([]byte) bool
+	// Queries and records may come slowly, so their header is first sought in what is there.
+	if o.Use != Keys && hasName(o.Column) {
+		enough = func(start []byte) bool {
+			t, err := findLayout(newSplitter(start, tableEndings(start, l.endings)), o)
+			return err == nil && len(t.keys) > 0
+		}
+	}
+	start, _ := l.peek(sampleSize, enough)
+	l.endings = tableEndings(start, l.endings)
+	if o.Use == Keys {
+		if f := newSample(l.name, start, l.endings).detect(); f.refusal != nil && f.place != InColumn {
+			return f.refusal
+		}
+	}
+	l.layout, err = findLayout(newSplitter(start, l.endings), o)
+	if err != nil {
+		return err
+	}
+	l.warnings = l.layout.warnings
+	if o.guesses() && o.Type == keytext.Text {
+		l.warnOfMisfit(cellWarning(l.layout.keys, "cells"))
+	}
+	return nil
+}
+
+// tableEndings takes a CR for content if the header ends in LF. Where rows end in CR, a quoted cell may hold an LF.
+func tableEndings(start []byte, e endings) endings {
+	s := newSplitter(start, e)
+	if whole, _ := s.next(); e == anyEnding && len(whole) > 0 && whole[len(whole)-1] == '\n' {
+		return lfEnding
+	}
+	return e
 }
 
 func hasName(column string) bool { return column != "" && (column[0] < '0' || column[0] > '9') }
-
-func isBlank(sample []byte) bool {
-	for s := newSplitter(sample); s.more(); {
-		if _, line := s.next(); len(line) > 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// peek returns at least size bytes of c's lines, or all there are, and leaves them to be read.
-// If eager, it stops as soon as it has enough.
-func peek(c *chunker, size int, eager bool, enough func([]byte) bool) (sample []byte) {
-	for {
-		atLeast := size
-		if eager {
-			atLeast = len(sample) + 1
-		}
-		var err error
-		sample, err = c.next(sample, atLeast)
-		c.unread(sample)
-		if err != nil || len(sample) >= size || enough(sample) {
-			return sample
-		}
-	}
-}

@@ -3,6 +3,8 @@ package keylist
 import (
 	"bytes"
 
+	"github.com/valyala/fastjson"
+
 	"github.com/blocked/blocked/internal/keytext"
 )
 
@@ -10,18 +12,26 @@ import (
 type parser struct {
 	Batch
 	Options
-	detected bool // the format is a guess, so its errors say how to overrule it
+	reader keytext.Reader
+	cells  []byte // the cells that were quoted, and the fields of JSON
+	json   *fastjson.Parser
 
-	arena    []byte // keys that are not in the chunk as they stand
-	lines    int
-	noted    [remarks]struct{ count, firstLine int }
-	digestAt int // the line that set DigestLen, if one did
-	err      error
+	lines      int
+	noted      [remarks]struct{ count, firstLine int }
+	syntaxes   uint64 // a bit for each row of keytext.Syntaxes that gave a key
+	subdomains bool
+	digestAt   int // the line that set DigestLen, if one did
+	err        error
 }
 
-func (p *parser) reset(o Options, detected bool) {
-	*p = parser{Batch: Batch{p.Keys[:0], p.Lines[:0]}, Options: o, detected: detected, arena: p.arena[:0]}
+func (p *parser) reset(o Options) {
+	*p = parser{
+		Batch: Batch{Keys: p.Keys[:0], Lines: p.Lines[:0]}, Options: o,
+		reader: keytext.Reader{Arena: p.reader.Arena[:0]}, cells: p.cells[:0], json: p.json,
+	}
 }
+
+func (p *parser) hasWork() bool { return len(p.Keys) > 0 || len(p.Lines) > 0 }
 
 func (p *parser) note(r remark) {
 	p.noted[r].count++
@@ -32,73 +42,143 @@ func (p *parser) note(r remark) {
 
 // parseLines stops at the first error, with p.lines at its line.
 func (p *parser) parseLines(chunk []byte) {
-	hasZero := p.detected && p.Format == Lines && bytes.IndexByte(chunk, 0) >= 0
-	for s := newSplitter(chunk); s.more() && p.err == nil; {
+	isText := p.Type == keytext.Text && p.Place == InLines
+	exact := isText && !p.Trim && !p.Comments && !p.alsoTrimmed
+	watchful := isText && p.guesses()
+	hasControls := watchful && !p.Zero && (bytes.IndexByte(chunk, 0) >= 0 || bytes.IndexByte(chunk, '\r') >= 0 && bytes.IndexByte(chunk, '\n') >= 0)
+	hasUsualDigests := p.Type == keytext.Digest && p.Place == InLines && p.MinCount == 0 && !p.Zero
+	for s := newSplitter(chunk, p.endings); s.more() && p.err == nil; {
 		whole, line := s.next()
 		p.lines++
 		before := len(p.Keys)
 		switch {
-		case len(line) == 0 && p.KeepEmpty:
-			p.Keys = append(p.Keys, line)
-		case len(line) == 0:
+		case len(line) == 0 && (p.Use != Records || !isText):
 			p.note(emptyLine)
 		case len(line) > MaxLine:
 			p.err = errLineTooLong
-		case p.Format == Hashes:
-			p.hashLine(line)
-		case p.Format == Domains:
-			p.domainLine(line)
+		case exact:
+			p.Keys = append(p.Keys, line)
+			if watchful {
+				p.warnAbout(line)
+			}
 		case p.Comments && isComment(line):
 			p.note(commentLine)
+		case p.Place == InField:
+			p.takeJSON(line)
 		default:
-			p.plain(line, emptyLine)
+			p.take(line, emptyLine)
 		}
-		if hasZero && bytes.IndexByte(line, 0) >= 0 {
-			p.note(binaryKey)
+		if hasControls && len(p.Keys) > before {
+			p.warnOfControls(whole)
 		}
 		p.keepText(whole, before)
-		if p.Format == Hashes && p.DigestLen > 0 && p.err == nil {
+		if hasUsualDigests && p.syntaxes == 1<<keytext.Digests && len(p.Keys) > before {
 			s.at = p.usualHashLines(chunk, s.at)
 		}
 	}
 }
 
 func (p *parser) keepText(whole []byte, keysBefore int) {
-	if p.KeepText && len(p.Keys) > keysBefore {
+	if p.Use != Keys && (len(p.Keys) > keysBefore || p.Use == Records && p.err == nil) {
 		p.Lines = append(p.Lines, Line{whole, len(p.Keys)})
 	}
 }
 
-// plain takes a line or a cell as one key.
-func (p *parser) plain(text []byte, ifEmpty remark) {
-	if p.Trim || p.As == keytext.Domain {
+// take takes a line, a cell or a field, as a key of the list's type.
+func (p *parser) take(text []byte, ifEmpty remark) {
+	if p.Trim && p.Type == keytext.Text || p.Place != InLines && p.Type != keytext.Text {
 		text = bytes.TrimSpace(text)
 	}
 	switch {
 	case len(text) == 0:
 		p.note(ifEmpty)
-		return
-	case p.As == keytext.Digest:
-		p.hashLine(text)
-		return
-	case p.As == keytext.Domain:
-		text = bytes.TrimSuffix(text, []byte("."))
-	case p.detected || p.Format == CSV:
-		p.warnAbout(text)
+	case p.Type == keytext.Digest:
+		p.takeDigest(text)
+	case p.Type == keytext.Domain:
+		p.takeDomains(text)
+	default:
+		p.takeText(text)
 	}
-	p.Keys = append(p.Keys, text)
 }
 
-func (p *parser) warnAbout(key []byte) {
-	// Most keys start and end with a visible ASCII character, and need no closer look.
-	if key[0]-'$' < 0x80-'$' && key[len(key)-1]-'!' < 0x80-'!' {
-		return
+func (p *parser) takeText(text []byte) {
+	p.Keys = append(p.Keys, text)
+	if p.alsoTrimmed {
+		if trimmed := bytes.TrimSpace(text); len(trimmed) < len(text) && len(trimmed) > 0 {
+			p.Keys = append(p.Keys, trimmed)
+		}
+	} else if p.guesses() || p.Use == Queries && p.Place == InColumn {
+		p.warnAbout(text)
 	}
+}
+
+var remarkOf = [...]remark{
+	keytext.Empty: emptyLine, keytext.Comment: commentLine, keytext.Directive: directiveLine, keytext.LocalName: localName,
+	keytext.Exception: exceptionRule, keytext.Conditional: optionsRule, keytext.NoBlock: passingRule, keytext.Malformed: notDomain,
+}
+
+func (p *parser) takeDomains(text []byte) {
+	before, reading := len(p.Keys), keytext.Reading{Verdict: keytext.Malformed}
+	if !p.lenient || p.Place != InLines {
+		p.Keys, reading = p.reader.AppendDomains(p.Keys, text)
+	}
+	switch {
+	case p.lenient && len(p.Keys) == before:
+		p.takeAsName(text)
+	case reading.Verdict == keytext.Comment && p.Place != InLines:
+		p.note(notDomain)
+	case reading.Verdict != keytext.Keys:
+		p.note(remarkOf[reading.Verdict])
+	default:
+		p.syntaxes, p.subdomains = p.syntaxes|1<<reading.Syntax, p.subdomains || reading.Subdomains
+		// In a list that only looks like domains, such as one of file names, what follows a # may be part of the key.
+		if name := p.Keys[before]; reading.Syntax == keytext.Names && len(name) < len(text) && p.guesses() {
+			if rest, ok := bytes.CutPrefix(bytes.TrimSpace(text), name); ok && bytes.HasPrefix(rest, []byte("#")) {
+				p.note(cutKey)
+			}
+		}
+	}
+}
+
+func (p *parser) takeAsName(text []byte) {
+	if name := bytes.TrimSpace(text); len(name) > 0 {
+		p.Keys = append(p.Keys, bytes.TrimSuffix(name, []byte(".")))
+	} else {
+		p.note(emptyLine)
+	}
+}
+
+// plainStart has the bytes with which no comment and no usual rule of a block list starts, and which are no blank.
+var plainStart = func() (set [256]bool) {
+	for c := '$'; c < 0x80; c++ {
+		set[c] = c != '*' && c != '|'
+	}
+	return set
+}()
+
+func (p *parser) warnAbout(key []byte) {
+	if !plainStart[key[0]] || key[len(key)-1]-'!' >= 0x80-'!' || len(key) > 10 && (key[7] == ' ' && key[1] == '.' || key[9] == ' ' && key[3] == '.') {
+		p.lookCloselyAt(key)
+	}
+}
+
+func (p *parser) lookCloselyAt(key []byte) {
 	if len(bytes.TrimSpace(key)) < len(key) {
 		p.note(paddedKey)
 	}
-	if p.Format != CSV && isComment(key) {
+	if p.Place == InLines && isComment(key) {
 		p.note(commentLikeKey)
+	} else if p.Use == Keys && key[0] < 0x80 && isRule(key) {
+		p.note(ruleLikeKey)
+	}
+}
+
+func (p *parser) warnOfControls(whole []byte) {
+	if bytes.IndexByte(whole, 0) >= 0 {
+		p.note(binaryKey)
+	}
+	if whole[len(whole)-1] == '\r' {
+		p.note(splitAtCR)
 	}
 }
 

@@ -13,21 +13,87 @@ const (
 	MaxDigest = 64
 )
 
-// AppendDigest decodes a line that is a digest, with or without a count.
-func AppendDigest(dst, line []byte) (_ []byte, ok bool) {
-	if colon := bytes.IndexByte(line, ':'); colon >= 0 {
-		count := line[colon+1:]
-		if len(count) == 0 || slices.ContainsFunc(count, func(c byte) bool { return c-'0' > 9 }) {
-			return dst, false
-		}
-		line = line[:colon]
+// RangePrefixLen is how many of a digest's hex digits a range file has as its name, as in Pwned Passwords.
+const RangePrefixLen = 5
+
+const signatureStart = "-----BEGIN PGP SIGNATURE"
+
+// Digest decodes a line into r.Arena, and returns the digest.
+func (r *Reader) Digest(line []byte) ([]byte, Reading) {
+	line = bytes.TrimSpace(line)
+	switch {
+	case len(line) == 0:
+		return nil, Reading{Verdict: Empty, Syntax: -1}
+	case line[0] == '#':
+		return nil, Reading{Verdict: Comment, Syntax: -1}
+	case r.signature, hasPrefix(line, signatureStart):
+		r.signature = !hasPrefix(line, "-----END PGP")
+		fallthrough
+	case hasPrefix(line, "-----BEGIN PGP SIGNED"), hasPrefix(line, "Hash: "):
+		return nil, Reading{Verdict: Directive, Syntax: -1}
 	}
-	if len(line) < 2*MinDigest || len(line) > 2*MaxDigest {
+	found, syntax := r.parse(line, firstDigestRow, len(Syntaxes))
+	digits, start := found.text, len(r.Arena)
+	if syntax == Range {
+		if r.RangePrefix == "" {
+			return nil, Reading{Verdict: Malformed, Syntax: Range}
+		}
+		var whole [2 * MaxDigest]byte
+		digits = append(append(whole[:0], r.RangePrefix...), digits...)
+	}
+	arena, ok := AppendHex(r.Arena, digits)
+	if !ok {
+		return nil, Reading{Verdict: Malformed, Syntax: -1}
+	}
+	r.Arena = arena
+	return arena[start:], Reading{Syntax: syntax, Count: found.count}
+}
+
+// AppendHex decodes text that is a digest in hex, and nothing else.
+func AppendHex(dst, text []byte) (_ []byte, ok bool) {
+	if len(text) < 2*MinDigest || len(text) > 2*MaxDigest || len(text)%2 != 0 {
 		return dst, false
 	}
 	start := len(dst)
-	dst = slices.Grow(dst, len(line)/2)[:start+len(line)/2]
-	return dst, len(line)%2 == 0 && DecodeHex(dst[start:], line)
+	dst = slices.Grow(dst, len(text)/2)[:start+len(text)/2]
+	return dst, DecodeHex(dst[start:], text)
+}
+
+// cutCount splits a line at the colon before a count. It is no such line if it has a blank.
+func cutCount(line []byte) (found rule, ok bool) {
+	if bytes.IndexByte(line, ' ') >= 0 {
+		return found, false
+	}
+	found.text, found.count, ok = bytes.Cut(line, []byte(":"))
+	return found, !ok || isDigits(found.count)
+}
+
+func parseDigest(_ *Reader, line []byte) (rule, bool) {
+	found, ok := cutCount(line)
+	return found, ok && len(found.text)%2 == 0
+}
+
+// parseRange takes the rest of a SHA-1 or an NTLM digest.
+func parseRange(_ *Reader, line []byte) (rule, bool) {
+	found, ok := cutCount(line)
+	digits := RangePrefixLen + len(found.text)
+	var rest [MaxDigest]byte
+	return found, ok && (digits == 40 || digits == 32) && len(found.count) > 0 && DecodeHex(rest[:len(found.text)/2], found.text[1:])
+}
+
+// parseGNU parses the output of sha256sum and its like. A backslash comes first if the file's name has an escape.
+func parseGNU(_ *Reader, line []byte) (rule, bool) {
+	digits := bytes.TrimPrefix(before(line, ' '), []byte(`\`))
+	return rule{text: digits}, len(digits) >= 2*MinDigest && len(digits) < len(line)-1 && bytes.IndexByte(digits, '(') < 0
+}
+
+// parseBSD parses ALGORITHM (file) = digest. OpenSSL leaves out the first two blanks.
+func parseBSD(_ *Reader, line []byte) (rule, bool) {
+	equals := bytes.LastIndexByte(line, '=')
+	if equals < 0 || bytes.IndexByte(line[:min(equals, 2*MinDigest)], '(') < 1 || !bytes.HasSuffix(bytes.TrimSpace(line[:equals]), []byte(")")) {
+		return rule{}, false
+	}
+	return rule{text: bytes.TrimSpace(line[equals+1:])}, true
 }
 
 // hexPairs maps two hex digits, as a little-endian word, to their byte plus isHex; anything else to 0.

@@ -29,12 +29,29 @@ func (t Type) String() string { return typeNames[t] }
 const (
 	metaType      = container.ReservedPrefix + "key-format"
 	metaDigestLen = container.ReservedPrefix + "digest-bytes"
+	metaTrim      = container.ReservedPrefix + "trim"
 )
+
+// Trim says whether the blanks round the keys of a filter of Text were dropped.
+type Trim uint8
+
+// The values. Their names are part of the file format.
+const (
+	TrimNone Trim = iota
+	TrimAll
+	// TrimSome is for a filter whose lists were read in both ways, as far as it knows. A query is then tried in both.
+	TrimSome
+)
+
+var trimNames = []string{"none", "all", "some"}
+
+func (t Trim) String() string { return trimNames[t] }
 
 // Format is how text became the keys of a filter.
 type Format struct {
 	Type      Type
 	DigestLen int
+	Trim      Trim
 	// Recorded is false for a filter that a program made. Its keys count as Text.
 	Recorded bool
 }
@@ -46,7 +63,16 @@ func (f Format) String() string {
 	return f.Type.String()
 }
 
-// Same reports whether the same text gives the same key in both.
+// Join returns the format of a filter that has the keys of both, which must be the Same.
+func (f Format) Join(other Format) Format {
+	if f.Trim != other.Trim {
+		f.Trim = TrimSome
+	}
+	f.Recorded = f.Recorded || other.Recorded
+	return f
+}
+
+// Same reports whether one filter can hold the keys of both.
 func (f Format) Same(other Format) bool {
 	return f.Type == other.Type && f.DigestLen == other.DigestLen
 }
@@ -57,12 +83,16 @@ func (f Format) Record(metadata map[string]string) {
 	if f.DigestLen > 0 {
 		metadata[metaDigestLen] = strconv.Itoa(f.DigestLen)
 	}
+	if f.Trim != TrimNone {
+		metadata[metaTrim] = f.Trim.String()
+	}
 }
 
 // Erase is the reverse of Record.
 func Erase(metadata map[string]string) {
 	delete(metadata, metaType)
 	delete(metadata, metaDigestLen)
+	delete(metadata, metaTrim)
 }
 
 // FormatOf returns the format that a filter's metadata records.
@@ -81,6 +111,13 @@ func FormatOf(metadata map[string]string) (Format, error) {
 		if f.DigestLen < 1 || f.DigestLen > MaxDigest {
 			return Format{}, container.Corrupt("the filter gives the length of its digests as %q", text)
 		}
+	}
+	if text, ok := metadata[metaTrim]; ok {
+		i := slices.Index(trimNames, text)
+		if i < 0 {
+			return Format{}, fmt.Errorf("%w: the filter's keys are trimmed as %q, which this version does not know", errs.ErrUnsupported, text)
+		}
+		f.Trim = Trim(i)
 	}
 	return f, nil
 }

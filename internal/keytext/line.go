@@ -24,14 +24,16 @@ const (
 	Keys Verdict = iota
 	Empty
 	Comment
+	Directive
 	LocalName
 	Exception
 	Conditional
-	NotDomain
+	NoBlock
+	Malformed
 )
 
 var verdictText = [...]string{
-	"a key", "empty", "a comment", "a local name", "an exception rule", "a rule with options", "not a plain domain",
+	"a key", "empty", "a comment", "a directive", "a local name", "an exception rule", "a rule with options", "a rule that blocks no name", "not a plain domain",
 }
 
 func (v Verdict) String() string { return verdictText[v] }

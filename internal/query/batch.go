@@ -50,7 +50,7 @@ func (q *Query) selectLines(batch *keylist.Batch, s *selection) {
 		}
 		s.lines++
 		if q.Out != nil {
-			s.text = keylist.AppendLine(s.text, line.Text)
+			s.text = batch.AppendLine(s.text, line.Text)
 		}
 	}
 }

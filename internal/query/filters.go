@@ -2,6 +2,7 @@ package query
 
 import (
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/keytext"
 	"github.com/blocked/blocked/internal/saved"
 )
 
@@ -32,6 +33,15 @@ func (fs Filters) Close() {
 	for _, f := range fs {
 		_ = f.Close() // it was only read
 	}
+}
+
+// format is that of all the filters together.
+func (fs Filters) format() keytext.Format {
+	format := fs[0].Format
+	for _, f := range fs[1:] {
+		format = format.Join(f.Format)
+	}
+	return format
 }
 
 // containsBatch sets found to whether any of the filters may contain each key. spare is as long as found.

@@ -41,18 +41,22 @@ func (q *Query) Run(ctx context.Context, keys []string, sources []keylist.Source
 	if err != nil {
 		return 0, nil, err
 	}
+	ending := "\n"
+	if options.Zero {
+		ending = "\x00"
+	}
 	for _, key := range keys {
 		switch {
-		case options.Format == keylist.CSV:
-			return 0, nil, errors.New("--key gives one key, not a table, so it does not go with --column")
-		case key == "" || strings.ContainsAny(key, "\r\n"):
+		case options.Place != keylist.InLines:
+			return 0, nil, errors.New("--key gives one key, not a record, so it does not go with --column or --field")
+		case key == "" || !options.Zero && strings.ContainsAny(key, "\r\n"):
 			return 0, nil, fmt.Errorf("--key %q is not one line of text", key)
 		}
 	}
 	if q.Lists == (keylist.Options{}) {
 		err = q.answerKeys(keys)
 	} else if len(keys) > 0 { // the flags make them lines of some list
-		sources = append([]keylist.Source{keylist.TextSource("--key", strings.Join(keys, "\n")+"\n")}, sources...)
+		sources = append([]keylist.Source{keylist.TextSource("--key", strings.Join(keys, ending)+ending)}, sources...)
 	}
 	if err == nil && len(sources) > 0 {
 		err = q.answerLists(ctx, sources, options)
@@ -62,29 +66,21 @@ func (q *Query) Run(ctx context.Context, keys []string, sources []keylist.Source
 
 // listOptions says how to read queries for the filters' key format. Nothing is detected.
 func (q *Query) listOptions() (keylist.Options, error) {
-	o, filter, digests := q.Lists, q.Filters[0].Format, q.Digest != ""
-	o.KeepText = true
-	if filter.Recorded && !digests {
-		o.As, o.DigestLen = filter.Type, filter.DigestLen
-	}
-	if digests {
-		if _, err := q.matchKey(q.Filters[0], ""); err != nil {
-			return o, fmt.Errorf("--sha1 needs a filter of SHA-1 digests: %w", err)
+	o, filter := q.Lists, q.Filters.format()
+	o.Use = keylist.Queries
+	switch {
+	case q.Digest != "" && (q.Parents || o.Type == keytext.Digest):
+		return o, errors.New("--digest and --sha1 hash plain text, so they do not go with --parents or --format hashes")
+	case q.Digest != "":
+		_, err := q.matchKey(q.Filters[0], "")
+		if errors.Is(err, blocked.ErrIncompatible) {
+			err = fmt.Errorf("--digest %s needs a filter of such digests: %w", q.Digest, err)
 		}
-	}
-	switch given := o.Format.Keys(); {
-	case digests && (q.Parents || given == keytext.Digest):
-		return o, errors.New("--sha1 hashes plain lines or cells, so it does not go with --parents or --format hashes")
+		return o, err
 	case q.Parents && filter.Type == keytext.Digest:
 		return o, fmt.Errorf("--parents needs a filter of domains, and this one has %s", filter)
-	case filter.Recorded && !digests && given != keytext.Text && (given == keytext.Digest) != (filter.Type == keytext.Digest):
-		return o, fmt.Errorf("queries in the format %s cannot match a filter of %s", o.Format, filter)
-	case o.Format == keylist.Detect && digests:
-		o.Format = keylist.Lines
-	case o.Format == keylist.Detect:
-		o.Format = keylist.FormatFor(filter.Type)
 	}
-	return o, nil
+	return o.For(filter)
 }
 
 func (q *Query) answerKeys(keys []string) error {
@@ -97,7 +93,7 @@ func (q *Query) answerKeys(keys []string) error {
 		case errors.Is(err, blocked.ErrInvalid) && q.Filters[0].Format.Type != keytext.Digest:
 			q.warnings = append(q.warnings, fmt.Sprintf("not checked: --key:%d: %s", i+1, reason))
 		case errors.Is(err, blocked.ErrInvalid):
-			return fmt.Errorf("--key:%d: %s; to look up the digest of a text, use --sha1", i+1, reason)
+			return fmt.Errorf("--key:%d: %s; to look up the digest of a text, use --sha1 or --digest", i+1, reason)
 		case err != nil:
 			return err
 		case matches != q.Invert:
