@@ -68,6 +68,9 @@ func newSample(name string, text []byte, e endings) *sample {
 // usualDigests are the sizes of MD5, SHA-1 and the SHA-2 family. Shorter hex is more likely an ID.
 var usualDigests = []int{16, 20, 28, 32, 48, 64}
 
+// An address with nothing but a comment after it gets the same verdict, and is no line of a hosts file.
+var hasLocalName = regexp.MustCompile(`^[^#]*\s[a-zA-Z]`)
+
 // vote returns the row of keytext.Syntaxes that a line speaks for, or -1.
 func vote(r *keytext.Reader, line []byte) (row int, neutral bool) {
 	r.Arena = r.Arena[:0]
@@ -81,7 +84,7 @@ func vote(r *keytext.Reader, line []byte) (row int, neutral bool) {
 	switch verdict := reading.Verdict; {
 	case verdict == keytext.Directive, verdict == keytext.Comment:
 		return -1, true
-	case slices.ContainsFunc(names, keytext.LooksLikeDomain), verdict == keytext.LocalName && bytes.ContainsAny(line, "lL"):
+	case slices.ContainsFunc(names, keytext.LooksLikeDomain), verdict == keytext.LocalName && hasLocalName.Match(line):
 		return reading.Syntax, false
 	case verdict != keytext.Keys && (verdict != keytext.Malformed || reading.Syntax == keytext.Adblock) && bytes.ContainsAny(line, "./"):
 		return reading.Syntax, false

@@ -116,9 +116,12 @@ func isNumber(text []byte) bool { return len(text) > 0 && len(bytes.Trim(text, "
 // token is a run of the bytes that domains, addresses and digests have.
 var token = regexp.MustCompile(`[0-9A-Za-z_][0-9A-Za-z_\\.-]*[0-9A-Za-z]`)
 
+// isPath knows the paths of files, whose names look like domains.
+var isPath = regexp.MustCompile(`^(\.{0,2}/|[A-Za-z]:\\)?[\w.-]+([/\\][\w .-]+)+$|^\.{0,2}/[\w .-]+$`)
+
 // wrapping describes the first key inside a line, and what is round it.
 func wrapping(line []byte) string {
-	if len(line) > 1024 || shapeOf(line) != "" {
+	if len(line) > 1024 || shapeOf(line) != "" || isPath.Match(line) {
 		return ""
 	}
 	for _, at := range token.FindAllIndex(line, 8) {

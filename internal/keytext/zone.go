@@ -37,7 +37,7 @@ func parseZone(r *Reader, line []byte) (rule, bool) {
 		}
 	}
 	switch {
-	case kind == "":
+	case kind == "", kind == "SOA" && !bytes.Contains(line, []byte("SOA")): // MayChange looks for capitals
 		return rule{}, false
 	case kind == "SOA":
 		r.zone.begin(owner, data)
