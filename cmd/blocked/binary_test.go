@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -56,6 +57,11 @@ func (p *process) end(t *testing.T, status int, want string) {
 
 // buildBinary puts the command on the PATH. It is built for the host, since an emulated test cannot start a foreign program.
 func buildBinary(t *testing.T) {
+	// If the tests run as a background job, the command would inherit an ignored SIGINT. A handled one is reset.
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+		t.Cleanup(func() { signal.Ignore(os.Interrupt) })
+	}
 	dir := t.TempDir()
 	build := exec.Command("go", "build", "-o", dir, ".")
 	build.Env = append(os.Environ(), "GOARCH=", "GOOS="+runtime.GOOS)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,16 +57,21 @@ func newCheckCommand() *cobra.Command {
 }
 
 func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
+	out, paths := cmd.OutOrStdout(), append([]string{args[0]}, c.filters...)
+	err := cmp.Or(refusePrintingTo(out, "a filter being read", paths...), refusePrintingTo(out, "the secret's file", string(c.secret)))
+	if err != nil && !c.quiet {
+		return err
+	}
 	secret, err := c.secret.option()
 	if err != nil {
 		return err
 	}
-	filters, err := query.OpenFilters(append([]string{args[0]}, c.filters...), secret, !c.noVerify)
+	filters, err := query.OpenFilters(paths, secret, !c.noVerify)
 	if err != nil {
 		return err
 	}
 	defer filters.Close()
-	q, err := c.query(cmd.OutOrStdout(), filters)
+	q, err := c.query(out, filters)
 	if err != nil {
 		return err
 	}
@@ -75,6 +81,9 @@ func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := refuseFeedback(q.Out, in); err != nil {
+		return err
 	}
 
 	selected, warnings, err := q.Run(cmd.Context(), c.keys, in.sources)
@@ -87,7 +96,7 @@ func (c *checkFlags) run(cmd *cobra.Command, args []string) error {
 		warn(cmd, append(in.warnings, warnings...)...)
 	}
 	if c.count && !c.quiet {
-		if _, err := fmt.Fprintln(cmd.OutOrStdout(), selected); err != nil {
+		if _, err := fmt.Fprintln(out, selected); err != nil {
 			return err
 		}
 	}

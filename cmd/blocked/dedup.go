@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/signal"
 	"syscall"
 	"time"
@@ -64,11 +62,15 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	out := cmd.OutOrStdout()
+	if err := cmp.Or(refuseFeedback(out, in), refusePrintingTo(out, "the secret's file", string(d.secret))); err != nil {
+		return err
+	}
 	if cmd.Flags().Changed("state") {
 		if d.state == "" || d.state == "-" {
 			return errors.New("--state must name a file")
 		}
-		if writesTo(cmd.OutOrStdout(), d.state) {
+		if isAt(fileBehind(out), d.state) {
 			return fmt.Errorf("%s is also the output, which saving it would discard", d.state)
 		}
 		if err := cmp.Or(in.refuseAsOutput(d.state), d.secret.refuseAsOutput(d.state), checkOutput(d.state)); err != nil {
@@ -96,7 +98,7 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer lists.Close()
-	read, err := dedup.Run(ctx, lists, seen, cmd.OutOrStdout())
+	read, err := dedup.Run(ctx, lists, seen, out)
 	warn(cmd, append(in.warnings, read.Warnings...)...)
 	if skips := read.DescribeSkips(false); skips != "" {
 		warn(cmd, "printed with no check for repeats: "+skips)
@@ -114,13 +116,4 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("the state was not saved, so the next run repeats this one's lines: %s", errors.Join(saveErr, err).Error())
 	}
 	return err
-}
-
-func writesTo(out io.Writer, path string) bool {
-	file, ok := out.(*os.File)
-	if !ok {
-		return false
-	}
-	opened, err := file.Stat()
-	return err == nil && isAt(opened, path)
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -24,12 +26,7 @@ func (s secretFile) option() (blocked.Option, error) {
 	if s == "" {
 		return blocked.Option{}, nil
 	}
-	file, err := os.Open(string(s))
-	if err != nil {
-		return blocked.Option{}, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, 256))
+	text, err := s.read()
 	if err != nil {
 		return blocked.Option{}, err
 	}
@@ -43,6 +40,28 @@ func (s secretFile) option() (blocked.Option, error) {
 		return blocked.Option{}, fmt.Errorf("%s: a secret is 32 hex digits or exactly 16 bytes; make one with: openssl rand -hex 16", s)
 	}
 	return blocked.WithSecret([size]byte(text)), nil
+}
+
+// read returns the start of the file. A pipe may keep it waiting, until a signal to stop.
+func (s secretFile) read() ([]byte, error) {
+	ctx, stop := untilSignal(context.Background())
+	defer stop()
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		file, err := os.Open(string(s))
+		if err == nil {
+			text, err = io.ReadAll(io.LimitReader(file, 256))
+			_ = file.Close()
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, cmp.Or(ctx.Err(), err)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // refuseAsOutput returns an error if path is the secret's file, under any name.

@@ -2,6 +2,7 @@
 package osfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,12 +12,11 @@ import (
 	"path/filepath"
 )
 
-var errNotRegular = errors.New("not a regular file")
-
 // WriteAtomic replaces the file at path with what write produces. Whatever
 // happens, path holds the whole old file or the whole new one, and on success
 // the new one is on stable storage. A symbolic link is followed, and an
-// existing file's permissions are kept.
+// existing file's access rights are kept, or else narrowed. A file that is in
+// use as a stream, such as a log behind /dev/stdout, is refused.
 func WriteAtomic(path string, write func(io.Writer) error) error {
 	if err := writeAtomic(path, write); err != nil {
 		// The temporary file's name would only confuse.
@@ -29,10 +29,14 @@ func WriteAtomic(path string, write func(io.Writer) error) error {
 	return nil
 }
 
-// CheckWritable returns the error that WriteAtomic would meet before it writes, and changes nothing.
+// CheckWritable returns the error that WriteAtomic would meet at its start, and changes nothing.
 func CheckWritable(path string) error {
 	reached := errors.New("writable")
-	if err := WriteAtomic(path, func(io.Writer) error { return reached }); !errors.Is(err, reached) {
+	probe := func(w io.Writer) error {
+		_, err := w.Write([]byte{0}) // a full disk still takes an empty file
+		return cmp.Or(err, reached)
+	}
+	if err := WriteAtomic(path, probe); !errors.Is(err, reached) {
 		return err
 	}
 	return nil
@@ -46,17 +50,18 @@ func isTemp(path string) bool {
 }
 
 func writeAtomic(path string, write func(io.Writer) error) error {
-	path, old, err := followLinks(path)
+	path, old, err := findTarget(path)
 	if err != nil {
+		return err
+	}
+	if err := checkReplaceable(path, old); err != nil {
 		return err
 	}
 	mode := fs.FileMode(0o666)
 	if old != nil {
-		// Renaming over a device or a pipe would destroy it.
-		if !old.Mode().IsRegular() {
-			return errNotRegular
-		}
-		mode = old.Mode().Perm()
+		// Whoever opened the file before it had its rights would keep that access.
+		// This mode also masks what the folder's default ACL grants.
+		mode = 0o600
 	}
 	dir, _ := filepath.Split(path)
 	tempPath := fmt.Sprintf("%s%s%016x%s", dir, tempPrefix, rand.Uint64(), tempSuffix)
@@ -71,7 +76,7 @@ func writeAtomic(path string, write func(io.Writer) error) error {
 	}()
 
 	if old != nil {
-		inherit(temp, old)
+		inherit(temp, path, old)
 	}
 	if err := write(temp); err != nil {
 		return err
@@ -83,33 +88,4 @@ func writeAtomic(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return renameDurably(tempPath, path)
-}
-
-// followLinks returns the file that path finally names, which need not exist, and its details if it does.
-func followLinks(path string) (string, fs.FileInfo, error) {
-	// Links such as /dev/stdout lead to a pipe that has no name to follow.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return path, info, nil
-	}
-	const maxLinks = 40
-	for range maxLinks {
-		info, err := os.Lstat(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return path, nil, nil
-		}
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
-			return path, info, err
-		}
-		target, err := os.Readlink(path)
-		if err != nil {
-			return "", nil, err
-		}
-		if !filepath.IsAbs(target) {
-			// Not Join: it would drop "..", which is wrong after a linked folder.
-			dir, _ := filepath.Split(path)
-			target = dir + target
-		}
-		path = target
-	}
-	return "", nil, errors.New("too many levels of symbolic links")
 }

@@ -4,10 +4,8 @@ package osfile
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,17 +19,6 @@ func mapFile(f *os.File, size int) ([]byte, func() error, error) {
 		return nil, nil, err
 	}
 	return data, func() error { return unix.Munmap(data) }, nil
-}
-
-// inherit gives f the owner and the exact permissions of old, as far as the
-// caller's rights and the file system allow.
-func inherit(f *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
-		if f.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-			_ = f.Chown(-1, int(stat.Gid))
-		}
-	}
-	_ = f.Chmod(old.Mode().Perm())
 }
 
 func renameDurably(from, to string) error {

@@ -1,7 +1,6 @@
 package osfile
 
 import (
-	"io/fs"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -22,9 +21,6 @@ func mapFile(f *os.File, size int) ([]byte, func() error, error) {
 	}
 	return mem.At(addr, size), func() error { return windows.UnmapViewOfFile(addr) }, nil
 }
-
-// inherit does nothing: a new file takes its access rights from its folder.
-func inherit(*os.File, fs.FileInfo) {}
 
 func renameDurably(from, to string) error {
 	if err := Rename(from, to); err != nil {
