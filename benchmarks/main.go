@@ -33,7 +33,7 @@ func main() {
 	name := flag.String("suite", "core", "what to measure: "+strings.Join(names, ", "))
 	quick := flag.Bool("quick", false, "fewer keys and rounds, in under a minute")
 	only := flag.String("only", "", "time only the cases whose size/work/filter matches this `regexp`")
-	docs := flag.Bool("docs", false, "write the results into ../docs, and draw the chart")
+	docs := flag.Bool("docs", false, "write the results into results and ../docs, and draw the chart")
 	flag.Parse()
 
 	run := &harness.Run{Effort: harness.Full, Progress: os.Stderr}
@@ -52,14 +52,14 @@ func main() {
 	case index < 0 || flag.NArg() > 0:
 		flag.Usage()
 		os.Exit(2)
-	case *docs && (*quick || *only != "" || !boost.Available):
-		log.Fatal("-docs needs a full run with Boost")
+	case *docs && (*quick || *only != "" || *name == "core" && !boost.Available):
+		log.Fatal("-docs needs a full run, and Boost for the suite core")
 	}
 
 	suites[index].measure(run)
 	fmt.Println(run.Markdown())
 	if *docs {
-		if err := updateDocs("../docs", *name, run); err != nil {
+		if err := updateDocs("../docs", "results", *name, run); err != nil {
 			log.Fatal(err)
 		}
 	}

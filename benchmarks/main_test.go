@@ -21,14 +21,14 @@ func TestEveryCaseRuns(t *testing.T) {
 
 			dir := t.TempDir()
 			check(os.CopyFS(dir, os.DirFS("../docs")))
-			if err := updateDocs(dir, s.name, run); err != nil {
+			if err := updateDocs(dir, t.TempDir(), s.name, run); err != nil {
 				t.Fatal(err)
 			}
 			var pages string
 			for _, path := range must(filepath.Glob(filepath.Join(dir, "*.md"))) {
 				pages += string(must(os.ReadFile(path)))
 			}
-			if !strings.Contains(pages, run.Markdown()) {
+			if !strings.Contains(pages, run.Summary()) {
 				t.Error("no page has the new results")
 			}
 		})

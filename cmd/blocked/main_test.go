@@ -124,7 +124,7 @@ func TestCheck(t *testing.T) {
 	}
 	for args, want := range map[string]string{
 		"hashes":                     "standard input:1: not a hex digest",
-		"lines --sha1":               "needs a filter of SHA-1",
+		"lines --sha1":               "needs a filter of such digests",
 		"lines --format hashes":      "cannot match",
 		"lines -f domains":           "key formats differ",
 		"lines more":                 "--filter",

@@ -84,7 +84,8 @@ func vote(r *keytext.Reader, line []byte) (row int, neutral bool) {
 	switch verdict := reading.Verdict; {
 	case verdict == keytext.Directive, verdict == keytext.Comment:
 		return -1, true
-	case slices.ContainsFunc(names, keytext.LooksLikeDomain), verdict == keytext.LocalName && hasLocalName.Match(line):
+	case verdict == keytext.LocalName && !hasLocalName.Match(line):
+	case verdict == keytext.LocalName, slices.ContainsFunc(names, keytext.LooksLikeDomain):
 		return reading.Syntax, false
 	case verdict != keytext.Keys && (verdict != keytext.Malformed || reading.Syntax == keytext.Adblock) && bytes.ContainsAny(line, "./"):
 		return reading.Syntax, false

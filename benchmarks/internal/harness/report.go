@@ -19,13 +19,36 @@ func Machine() string {
 		c.BrandName, c.Family, c.Model, runtime.GOMAXPROCS(0), runtime.Version(), blocked.Kernel())
 }
 
+// Summary returns the ratios alone, for the manual.
+func (r *Run) Summary() string {
+	var ratios table
+	for _, t := range r.Targets {
+		ratios.set(t.Name, t.Name, t.Size, t.String())
+	}
+	return fmt.Sprintf("Measured on %s.\n\n%s\n%s", Machine(), strings.TrimSuffix(ratios.markdown("Work"), "\n\n"), r.notes())
+}
+
+func (t Target) String() string {
+	if t.Speedup {
+		return fmt.Sprintf("%.2f× as fast", t.Ratio)
+	}
+	return fmt.Sprintf("%.2f× the time", t.Ratio)
+}
+
+func (r *Run) notes() string {
+	if len(r.Notes) == 0 {
+		return ""
+	}
+	return "\n- " + strings.Join(r.Notes, "\n- ") + "\n"
+}
+
 // Markdown returns the targets and the results as tables, with a column for each size.
 func (r *Run) Markdown() string {
 	var ratios, times table
 	for _, t := range r.Targets {
-		cell := fmt.Sprintf("%.2f× the time (≤ %g)", t.Ratio, t.Bound)
+		cell := fmt.Sprintf("%s (≤ %g)", t, t.Bound)
 		if t.Speedup {
-			cell = fmt.Sprintf("%.2f× as fast (≥ %g)", t.Ratio, t.Bound)
+			cell = fmt.Sprintf("%s (≥ %g)", t, t.Bound)
 		}
 		if !t.Holds() {
 			cell += " **missed**"
@@ -42,13 +65,9 @@ func (r *Run) Markdown() string {
 		}
 		times.set(result.Work, result.Work+" | "+result.Name, result.Size, cell)
 	}
-	notes := ""
-	if len(r.Notes) > 0 {
-		notes = "\n- " + strings.Join(r.Notes, "\n- ") + "\n"
-	}
 	results := cmp.Or(r.Table, "Median ns per key ± half the interquartile range (bits per key, measured rate), then any allocations per key:\n\n"+
 		strings.TrimSuffix(times.markdown("Work | Filter"), "\n"))
-	return fmt.Sprintf("Measured on %s.\n\n%s%s%s", Machine(), ratios.markdown("Ratio (target)"), results, notes)
+	return fmt.Sprintf("Measured on %s.\n\n%s%s%s", Machine(), ratios.markdown("Ratio (target)"), results, r.notes())
 }
 
 func percent(rate float64) string {
