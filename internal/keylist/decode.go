@@ -3,13 +3,10 @@ package keylist
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/unpack"
 )
 
 // unreadable lists formats that would otherwise be taken for keys, and silently give a useless filter.
@@ -30,58 +27,36 @@ var unreadable = []struct{ magic, advice string }{
 	{container.Magic[:5], "a filter, not a list"},
 }
 
-const (
-	sniffLen = 512
-	// maxZstdWindow is what the zstd command accepts by default.
-	maxZstdWindow = 128 << 20
-	maxLayers     = 4
-)
+const sniffLen = 512
 
 // decode returns src without its compression, and as UTF-8 if it is UTF-16.
 // If zero bytes end its lines, they are no sign of UTF-16.
 func decode(src io.Reader, zeroEnded bool) (text io.Reader, release func(), err error) {
-	var decoders []*zstd.Decoder
-	release = func() {
-		for _, d := range decoders {
-			d.Close()
+	unpacked, err := unpack.NewReader(src)
+	if err != nil {
+		return nil, func() {}, err
+	}
+	head, text := sniff(unpacked, zeroEnded)
+	if !zeroEnded {
+		text = asUTF8(head, text)
+	}
+	return text, unpacked.Close, refuseUnreadable(head)
+}
+
+func refuseUnreadable(head []byte) error {
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	for _, other := range unreadable {
+		if starts(other.magic) {
+			return errors.New("this is " + other.advice)
 		}
 	}
-	for range maxLayers {
-		var head []byte
-		head, src = sniff(src, zeroEnded)
-		starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-		switch {
-		case starts("\x1f\x8b"):
-			r, err := gzip.NewReader(src)
-			if err != nil {
-				return nil, release, streamError("gzip", err)
-			}
-			src = compressed{r, "gzip"}
-		case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
-			r, err := zstd.NewReader(src, zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderConcurrency(1))
-			if err != nil {
-				return nil, release, streamError("zstd", err)
-			}
-			src, decoders = compressed{r, "zstd"}, append(decoders, r)
-		default:
-			for _, other := range unreadable {
-				if starts(other.magic) {
-					return nil, release, errors.New("this is " + other.advice)
-				}
-			}
-			if starts("BZh") && len(head) >= 10 && string(head[4:10]) == "1AY&SY" { // byte 3 is the level
-				return nil, release, errors.New("this is compressed with bzip2; pipe it through bzip2 -dc")
-			}
-			if len(head) >= 262 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0 {
-				return nil, release, errors.New("this is a tar archive; pipe it through tar -xO")
-			}
-			if zeroEnded {
-				return src, release, nil
-			}
-			return asUTF8(head, src), release, nil
-		}
+	if starts("BZh") && len(head) >= 10 && string(head[4:10]) == "1AY&SY" { // byte 3 is the level
+		return errors.New("this is compressed with bzip2; pipe it through bzip2 -dc")
 	}
-	return nil, release, fmt.Errorf("it is compressed %d times over", maxLayers)
+	if len(head) >= 262 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0 {
+		return errors.New("this is a tar archive; pipe it through tar -xO")
+	}
+	return nil
 }
 
 // sniff returns the first bytes of src, and a reader of all of it.
@@ -110,24 +85,3 @@ func sniff(src io.Reader, zeroEnded bool) (head []byte, all io.Reader) {
 type failing struct{ err error }
 
 func (f failing) Read([]byte) (int, error) { return 0, f.err }
-
-// compressed names its format in errors.
-type compressed struct {
-	r      io.Reader
-	format string
-}
-
-func (c compressed) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // a reader ends with io.EOF itself
-		err = streamError(c.format, err)
-	}
-	return n, err
-}
-
-func streamError(format string, err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return fmt.Errorf("the %s stream is cut off", format)
-	}
-	return fmt.Errorf("the %s stream cannot be read: %w", format, err)
-}
