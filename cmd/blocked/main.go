@@ -39,7 +39,7 @@ func main() {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		newBuildCommand(), newCheckCommand(), newInfoCommand(), newVerifyCommand(),
+		newBuildCommand(), newCheckCommand(), newAddCommand(), newInfoCommand(), newVerifyCommand(),
 		newMergeCommand(), newShrinkCommand(), newPlanCommand(), newDedupCommand(),
 	}
 }

@@ -36,7 +36,7 @@ func newShrinkCommand() *cobra.Command {
 			if by == 1 {
 				warn(cmd, args[0]+" is as large as before")
 			}
-			return saveDerived(ctx, cmd, output, small, "choose a smaller --by, or leave it out")
+			return derived{small, args, "about", "choose a smaller --by, or leave it out"}.save(ctx, cmd, output)
 		},
 	}
 	addOutputFlag(cmd, &output)

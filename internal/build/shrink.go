@@ -23,7 +23,7 @@ func Shrink(path string, divisor uint64) (small *blocked.Filter, by uint64, err 
 }
 
 // largestDivisor returns the most that f can shrink by, and keep its rate.
-func largestDivisor(f *blocked.Mapped) uint64 {
+func largestDivisor(f saved.Source) uint64 {
 	plan, count := f.Plan(), f.Stats().Count
 	count += count/100 + 1 // it is an estimate
 	blocks, best := plan.Blocks, uint64(1)

@@ -8,12 +8,11 @@ import (
 	"time"
 
 	"github.com/blocked/blocked"
-	"github.com/blocked/blocked/anyfilter"
-	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/keytext"
 	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/internal/saved"
+	"github.com/blocked/blocked/internal/unpack"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
@@ -35,9 +34,10 @@ type Config struct {
 
 // Seen is the memory of the lines.
 type Seen struct {
-	filter  filter
-	hasher  keyhash.Hasher
-	forgets bool // a line must be recorded each time that it is seen
+	filter      filter
+	hasher      keyhash.Hasher
+	compression unpack.Format // of the state that was loaded
+	forgets     bool          // a line must be recorded each time that it is seen
 }
 
 type filter interface {
@@ -47,7 +47,7 @@ type filter interface {
 }
 
 // WriteTo writes the state.
-func (s *Seen) WriteTo(w io.Writer) (int64, error) { return s.filter.WriteTo(w) }
+func (s *Seen) WriteTo(w io.Writer) (int64, error) { return s.compression.Repack(s.filter).WriteTo(w) }
 
 func (s *Seen) record(hashes []uint64) error {
 	_, err := s.filter.TryAddHashBatch(hashes)
@@ -61,13 +61,14 @@ func withAdvice(err error) error { return fmt.Errorf("%w; see --max-memory and -
 
 // Open loads the state, or makes an empty one.
 func Open(c Config) (*Seen, error) {
-	state, err := anyfilter.Info{}, fs.ErrNotExist
+	state, exists := new(saved.Stream), false
 	if c.State != "" {
-		state, err = saved.Peek(c.State)
-	}
-	exists := err == nil
-	if !exists && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		if opened, err := saved.OpenStream(c.State); err == nil {
+			defer opened.Close()
+			state, exists = opened, true
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
 	}
 	opts := []blocked.Option{c.Secret, blocked.WithSeed(state.Seed), scalable.WithMaxBytes(c.MaxBytes)}
 	if c.IgnoreCase || state.IgnoreCase {
@@ -77,9 +78,9 @@ func Open(c Config) (*Seen, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Seen{hasher: keyhash.New(&values), forgets: c.Window > 0 || state.Period > 0}
+	s := &Seen{hasher: keyhash.New(&values), compression: state.Compression, forgets: c.Window > 0 || state.Period > 0}
 	if exists {
-		s.filter, err = c.load(&state, opts)
+		s.filter, err = c.load(state, opts)
 	} else {
 		s.filter, err = c.create(opts)
 	}
@@ -98,12 +99,12 @@ func (c *Config) create(opts []blocked.Option) (f filter, err error) {
 	return f, nil
 }
 
-func (c *Config) load(state *anyfilter.Info, opts []blocked.Option) (f filter, err error) {
+func (c *Config) load(state *saved.Stream, opts []blocked.Option) (f filter, err error) {
 	refuse := func(why string) error {
 		return fmt.Errorf("%s %s; leave out the flag, or start another state file", c.State, why)
 	}
 	// A window that a program made has spent its whole rate, and so cannot grow.
-	growingWindow := state.Kind == "window" && state.Metadata[container.MetaTotalRate] != ""
+	growingWindow := state.Kind == "window" && state.Growing()
 	switch {
 	case state.KeyFormat != keytext.Text.String() || state.Kind != "scalable" && !growingWindow:
 		return nil, fmt.Errorf("%s is a %s filter of %s, not a state that dedup saved", c.State, state.Kind, state.KeyFormat)
@@ -114,9 +115,9 @@ func (c *Config) load(state *anyfilter.Info, opts []blocked.Option) (f filter, e
 	case c.Window > 0 && c.Window != state.Period:
 		return nil, refuse(fmt.Sprint("was made with --window ", state.Period))
 	case growingWindow:
-		f, err = window.ReadGrowingFile(c.State, opts...)
+		f, err = saved.Load(state, window.ReadGrowing, opts...)
 	default:
-		f, err = scalable.ReadFile(c.State, opts...)
+		f, err = saved.Load(state, scalable.Read, opts...)
 	}
 	if errors.Is(err, blocked.ErrTooLarge) {
 		err = withAdvice(err)

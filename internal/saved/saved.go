@@ -3,13 +3,14 @@ package saved
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"io"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/anyfilter"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keytext"
+	"github.com/blocked/blocked/internal/unpack"
 )
 
 // File is what the command knows of any open filter.
@@ -37,13 +38,27 @@ func (f *File) SameFormat(other *File) error {
 
 // Peek reads the header of the filter at path.
 func Peek(path string) (anyfilter.Info, error) {
-	file, err := container.OpenRegular(path)
+	s, err := OpenStream(path)
 	if err != nil {
 		return anyfilter.Info{}, err
 	}
-	defer file.Close()
-	info, err := anyfilter.Peek(file)
-	return info, container.WithPath(path, err)
+	s.Close()
+	return s.Info, nil
+}
+
+// CompressionOf returns the compression of the filter at path, and none if no filter is there.
+func CompressionOf(path string) unpack.Format {
+	s, err := OpenStream(path)
+	if err != nil {
+		return unpack.None
+	}
+	s.Close()
+	return s.Compression
+}
+
+// FromBloomError refuses to change a file of package bloom.
+func FromBloomError(path string) error {
+	return fmt.Errorf("%s was saved by package bloom, and only that package can change it", path)
 }
 
 // Filter is an open filter of any kind.
@@ -52,10 +67,19 @@ type Filter struct {
 	File
 }
 
-// Open opens the filter at path.
+// Open opens the filter at path. A compressed one is read into memory, and verified.
 func Open(path string, opt blocked.Option) (f *Filter, err error) {
+	s, err := OpenStream(path)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
 	f = &Filter{File: File{Path: path}}
-	f.Filter, err = anyfilter.Open(path, opt, f.guard.Option())
+	if s.Compression == unpack.None {
+		f.Filter, err = anyfilter.Open(path, opt, f.guard.Option())
+	} else {
+		f.Filter, err = Load(s, anyfilter.Read, opt)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,24 +89,39 @@ func Open(path string, opt blocked.Option) (f *Filter, err error) {
 
 // Blocked is an open filter of the blocked kind. It hashes no key, and so needs no secret.
 type Blocked struct {
-	Filter *blocked.Mapped
+	Filter Source
 	File
+}
+
+// Source is a *[blocked.Mapped], or a *[blocked.Filter] if the file is compressed.
+type Source interface {
+	blocked.Source
+	Clone() (*blocked.Filter, error)
+	Shrink(divisor uint64) (*blocked.Filter, error)
+	Plan() blocked.Plan
+	Stats() blocked.Stats
+	Metadata() map[string]string
 }
 
 // OpenBlocked opens a filter that must be of the blocked kind.
 func OpenBlocked(path string) (*Blocked, error) {
-	info, err := Peek(path)
-	if err == nil && info.Kind != "blocked" {
-		err = fmt.Errorf("%s is a %s filter, and this works only on blocked ones", path, info.Kind)
-	}
+	s, err := OpenStream(path)
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close()
 	f := &Blocked{File: File{Path: path}}
-	f.Filter, err = blocked.Open(path, anyfilter.WithoutSecret(), f.guard.Option())
-	if errors.Is(err, blocked.ErrNotFilter) {
-		return nil, fmt.Errorf("%s was saved by package bloom, and only that package can change it", path)
-	} else if err != nil {
+	switch {
+	case s.Kind != "blocked":
+		err = fmt.Errorf("%s is a %s filter, and this works only on blocked ones", path, s.Kind)
+	case s.FromBloom:
+		err = FromBloomError(path)
+	case s.Compression == unpack.None:
+		f.Filter, err = blocked.Open(path, anyfilter.WithoutSecret(), f.guard.Option())
+	default:
+		f.Filter, err = Load(s, blocked.Read, anyfilter.WithoutSecret())
+	}
+	if err != nil {
 		return nil, err
 	}
 	f.Format, err = keytext.FormatOf(f.Filter.Metadata())
@@ -93,4 +132,9 @@ func OpenBlocked(path string) (*Blocked, error) {
 }
 
 // Close releases the filter.
-func (f *Blocked) Close() error { return f.Filter.Close() }
+func (f *Blocked) Close() error {
+	if mapped, ok := f.Filter.(io.Closer); ok {
+		return mapped.Close()
+	}
+	return nil
+}
