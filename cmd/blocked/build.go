@@ -80,6 +80,11 @@ func (b *buildFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := cmp.Or(in.refuseAsOutput(b.output), b.secret.refuseAsOutput(b.output), checkOutput(b.output)); err != nil {
 		return err
 	}
+	if b.json {
+		if err := refusePrintingTo(cmd.OutOrStdout(), "the output", b.output); err != nil {
+			return err
+		}
+	}
 
 	ctx, stop := interruptible(cmd)
 	defer stop()
@@ -110,7 +115,7 @@ func (b *buildFlags) config(cmd *cobra.Command) (c build.Config, err error) {
 		Shape: build.Shape{
 			Kind: b.kind, Rate: float64(b.rate), Capacity: uint64(b.capacity), Sized: cmd.Flags().Changed("capacity"), BlocksPerKey: b.blocksPerKey,
 		},
-		Seed: b.seed, IgnoreCase: b.ignoreCase, TempDir: cmp.Or(b.tempDir, filepath.Dir(b.output)),
+		Seed: b.seed, IgnoreCase: b.ignoreCase, TempDir: cmp.Or(b.tempDir, folderOf(b.output)),
 	}
 	if err := cmp.Or(checkBlocksPerKey(cmd, b.blocksPerKey), c.Check()); err != nil {
 		return c, err
@@ -124,6 +129,14 @@ func (b *buildFlags) config(cmd *cobra.Command) (c build.Config, err error) {
 		err = tally.CheckDir(b.tempDir)
 	}
 	return c, err
+}
+
+// folderOf follows links, since the output may be named as /dev/stdout.
+func folderOf(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return filepath.Dir(path)
 }
 
 func parseMetadata(flags []string) (map[string]string, error) {

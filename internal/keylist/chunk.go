@@ -2,8 +2,10 @@ package keylist
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
+	"time"
 )
 
 // chunkSize lets a chunk stay in cache between being read and being parsed.
@@ -87,16 +89,20 @@ func (c *chunker) lastEnding(text []byte) int {
 }
 
 // peek returns the lines that start in the next size bytes, and leaves them to be read.
-// If enough is set, it stops as soon as that is content.
+// If enough is set and the input is slow, it stops as soon as that is content.
 func (c *chunker) peek(size int, enough func(start []byte) bool) (start []byte, whole bool) {
-	for {
-		atLeast := size
-		if enough != nil {
-			atLeast = len(start) + 1
-		}
+	if enough != nil {
+		h := &hurried{src: c.src, deadline: time.After(patience)}
+		c.src = h
+		defer func() { h.deadline = nil }()
+	}
+	for atLeast := size; ; atLeast = len(start) + 1 {
 		var err error
 		start, err = c.next(start, atLeast)
 		c.unread(start)
+		if errors.Is(err, errStalled) {
+			c.err, err = nil, nil
+		}
 		if len(start) > size { // so that the way in which the bytes arrive changes nothing
 			s := newSplitter(start[size-1:], c.endings)
 			s.next()

@@ -75,6 +75,9 @@ var hasLocalName = regexp.MustCompile(`^[^#]*\s[a-zA-Z]`)
 func vote(r *keytext.Reader, line []byte) (row int, neutral bool) {
 	r.Arena = r.Arena[:0]
 	if digest, reading := r.Digest(line); reading.Syntax == keytext.Range || slices.Contains(usualDigests, len(digest)) {
+		if field, _, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" ")); bytes.IndexByte(field, '\t') >= 0 {
+			return -1, false // more likely a table, which may have a header
+		}
 		return reading.Syntax, false
 	} else if reading.Verdict == keytext.Directive {
 		return -1, true
@@ -85,6 +88,8 @@ func vote(r *keytext.Reader, line []byte) (row int, neutral bool) {
 	case verdict == keytext.Directive, verdict == keytext.Comment:
 		return -1, true
 	case verdict == keytext.LocalName && !hasLocalName.Match(line):
+	case verdict == keytext.NoBlock && reading.Syntax == keytext.RPZ: // as in the zone of a top-level domain
+	case len(names) > 0 && line[0] == '.' && keytext.IsFileName(names[0]): // such as .tar.gz
 	case verdict == keytext.LocalName, slices.ContainsFunc(names, keytext.LooksLikeDomain):
 		return reading.Syntax, false
 	case verdict != keytext.Keys && (verdict != keytext.Malformed || reading.Syntax == keytext.Adblock) && bytes.ContainsAny(line, "./"):

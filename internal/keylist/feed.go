@@ -100,6 +100,9 @@ func (f *feeder) feed(l *list) bool {
 			rest := j.chunk[j.parseRows(j.chunk, l.layout, errors.Is(err, io.EOF)):]
 			l.unread(rest)
 			j.parsed, open = true, len(rest)
+			if open > chunkSize { // or parsing it anew for each read would take quadratic time
+				open += open / 2
+			}
 		case j.Place == InLines && l.context.MayChange(j.chunk, j.Type):
 			j.parseLines(j.chunk)
 			j.parsed, l.context = true, j.reader.Context

@@ -156,9 +156,10 @@ func (s *tableSample) byName(name string) (*layout, error) {
 	}
 	for _, g := range all {
 		// A title may be that very word, so the likely header is tried first.
-		row, header := g.firstRow(), [][]byte(nil)
+		row, header, headerLine := g.firstRow(), [][]byte(nil), 0
 		if !hasName(g.rows[row]) {
-			row, header = slices.IndexFunc(g.rows, hasName), s.commentNaming(g, named)
+			row = slices.IndexFunc(g.rows, hasName)
+			header, headerLine = s.commentNaming(g, named)
 		}
 		inComment := header != nil
 		if !inComment && row < 0 {
@@ -172,21 +173,27 @@ func (s *tableSample) byName(name string) (*layout, error) {
 		}
 		t := s.layoutAt(g, max(row, 0), column, !inComment)
 		t.header, t.width, t.named = header, len(header), true
+		if inComment { // below such a header, rows may start with the mark too
+			isRow := func(line []byte) bool { return g.dialect.width(line) == t.width && len(bytes.Trim(line, "#-= ")) > 0 }
+			if i := slices.IndexFunc(s.lines[headerLine+1:], isRow); i >= 0 {
+				t.heading = t.heading[:headerLine+1+i]
+			}
+		}
 		return t, nil
 	}
 	return nil, fmt.Errorf("there is no column %q; the columns are: %s", name, s.columnList())
 }
 
 // commentNaming returns the cells of the last comment that is a header with the name. The mark may be part of the name.
-func (s *tableSample) commentNaming(g grid, named func([]byte) bool) [][]byte {
+func (s *tableSample) commentNaming(g grid, named func([]byte) bool) (cells [][]byte, line int) {
 	for line, text := range slices.Backward(s.lines) {
 		if cells := s.header(line, g); slices.ContainsFunc(cells, named) {
-			return cells
+			return cells, line
 		}
 		cells := g.split(nil, text)
 		if marksComment(text) && slices.ContainsFunc(cells, named) && (len(cells) == g.width || len(s.lines) == 1 && len(cells) > 1 && !bytes.HasPrefix(text, []byte("#fields"))) {
-			return cells
+			return cells, line
 		}
 	}
-	return nil
+	return nil, 0
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/blocked/blocked/internal/keytext"
 )
@@ -94,6 +95,9 @@ func claimFields(s *sample) (finding, bool) {
 				return shapeOf(bytes.TrimSpace(row[column]))
 			})
 			if shape != "" && varies(cells) {
+				if shape == majority(lines, func(line []byte) string { return shapeOfField(d, line, column+1) }) {
+					return finding{warning: fmt.Sprintf("most lines have %s in several fields; put each on a line of its own, as tr can%s", shape, keptWhole)}, true
+				}
 				name := map[byte]string{' ': "space", ':': ":", '=': "="}[d.delimiter]
 				return finding{warning: fmt.Sprintf("most lines have several fields, with %s as field %d; --delimiter %s --column %d --no-header%s takes that%s",
 					shape, column+1, name, column+1, shapeFlags[shape], keptWhole)}, true
@@ -111,27 +115,69 @@ func claimFields(s *sample) (finding, bool) {
 	return finding{warning: fmt.Sprintf("most lines are a word and a number; --delimiter space --column %s --no-header takes the word%s", column, keptWhole)}, column != "" && len(lines) > 1
 }
 
+func shapeOfField(d dialect, line []byte, column int) string {
+	if row := d.split(nil, line); column < len(row) {
+		return shapeOf(row[column])
+	}
+	return ""
+}
+
 func isNumber(text []byte) bool { return len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 }
 
 // token is a run of the bytes that domains, addresses and digests have.
-var token = regexp.MustCompile(`[0-9A-Za-z_][0-9A-Za-z_\\.-]*[0-9A-Za-z]`)
+var token = regexp.MustCompile(`[0-9A-Za-z_]([0-9A-Za-z_\\.-]|\[\.\])*[0-9A-Za-z]`)
 
 // isPath knows the paths of files, whose names look like domains.
 var isPath = regexp.MustCompile(`^(\.{0,2}/|[A-Za-z]:\\)?[\w.-]+([/\\][\w .-]+)+$|^\.{0,2}/[\w .-]+$`)
 
-// wrapping describes the first key inside a line, and what is round it.
-func wrapping(line []byte) string {
+// embedded is the first key inside a line, and what is round it.
+type embedded struct {
+	shape, before, key, after string
+}
+
+func embeddedIn(line []byte) (e embedded) {
 	if len(line) > 1024 || shapeOf(line) != "" || isPath.Match(line) {
-		return ""
+		return e
 	}
 	for _, at := range token.FindAllIndex(line, 8) {
-		key := bytes.ReplaceAll(line[at[0]:at[1]], []byte(`\.`), []byte(".")) // as in a regular expression
+		key := []byte(disguisedDots.Replace(string(line[at[0]:at[1]])))
 		if bytes.HasPrefix(key, []byte("0x")) {
 			key, at[0] = key[2:], at[0]+2
+		} else if from, _, _ := bytes.Cut(key, []byte("-")); shapeOf(from) == addressShape { // of a range
+			key, at[1] = from, at[0]+len(from)
 		}
-		if shape := shapeOf(key); shape != "" && string(key) != "0.0.0.0" && string(key) != "127.0.0.1" && len(line) > at[1]-at[0] {
-			return fmt.Sprintf("%s between %.40q and %.40q", shape, line[:at[0]], line[at[1]:])
+		if shape := shapeOf(key); shape != "" && !keytext.IsFileName(key) && string(key) != "0.0.0.0" && string(key) != "127.0.0.1" {
+			return embedded{shape, string(line[:at[0]]), string(key), string(line[at[1]:])}
 		}
+	}
+	return e
+}
+
+// disguisedDots are those of regular expressions, and of names that must not become links.
+var disguisedDots = strings.NewReplacer(`\.`, ".", "[.]", ".")
+
+// wrapping describes the keys that most lines have inside them, or returns "".
+func wrapping(lines [][]byte) string {
+	var keys [][]byte
+	same := majority(lines, func(line []byte) string {
+		e := embeddedIn(line)
+		keys = append(keys, []byte(e.key))
+		if e.before+e.after == "" {
+			return ""
+		}
+		return fmt.Sprintf("%s between %.40q and %.40q", e.shape, e.before, e.after)
+	})
+	if same != "" && len(keys) > 1 && varies(keys) {
+		return same
+	}
+	shape := majority(lines, func(line []byte) string {
+		if e := embeddedIn(line); !strings.HasSuffix(e.before, "//") && !strings.HasPrefix(e.after, "/") { // a URL is a key as it stands
+			return e.shape
+		}
+		return ""
+	})
+	if shape != "" && varies(keys) {
+		return shape + " in disguise, or with other text"
 	}
 	return ""
 }
@@ -144,7 +190,7 @@ func claimLines(s *sample) (finding, bool) {
 	}
 	domains, leader := s.family(keytext.Domain)
 	digests, digestLeader := s.family(keytext.Digest)
-	switch wrapped := majority(lines, wrapping); {
+	switch wrapped := wrapping(lines); {
 	case 2*domains > s.voters(), 4*(domains-s.votes[keytext.Names]) > s.voters():
 		f.warning = fmt.Sprintf("%d of its first %d lines are domains (%s); --format domains takes those, and reports the others", domains, s.voters(), keytext.Syntaxes[leader].Name)
 	case 4*digests > s.voters():
@@ -153,21 +199,18 @@ func claimLines(s *sample) (finding, bool) {
 		f.warning = "most lines are in quotes, as in a table of one column; --column 1 takes what is inside"
 	case mostly(isNetwork):
 		f.warning = "most lines are networks, and an address inside one does not match it"
-	case wrapped != "" && !sameKey(lines):
-		f.warning = fmt.Sprintf("most lines are %s, in a syntax that is not known; cut those off, as sed can", wrapped)
+	case wrapped != "":
+		f.warning = fmt.Sprintf("most lines are %s, in a syntax that is not known; leave one bare key on each line, as sed can", wrapped)
 	case mostly(isHexWithCount):
 		f.warning = "most lines are hex digits and a count; --format hashes takes them for digests"
 	case len(lines) > 1 && mostly(func(line []byte) bool { return bytes.HasPrefix(line, []byte("- ")) }):
-		f.warning = `most lines are the items of a YAML list; cut off their "- ", as sed can`
+		f.warning = `most lines are the items of a YAML list; cut off their "- " and any quotes, as sed can`
 	}
 	if f.warning != "" {
 		f.warning += keptWhole
 	}
 	return f, true
 }
-
-// sameKey is true of lines that are all one: what is round the key is then no syntax.
-func sameKey(lines [][]byte) bool { return len(lines) < 2 || !varies(lines) }
 
 func isQuoted(line []byte) bool { return len(line) > 2 && line[0] == '"' && line[len(line)-1] == '"' }
 

@@ -216,11 +216,11 @@ func (ls *Lists) settleJSON(l *list, s *sample, f finding) error {
 func (ls *Lists) settleTable(l *list) (err error) {
 	o := &ls.options
 	var enough func([]byte) bool
-	// Queries and records may come slowly, so their header is first sought in what is there.
-	if o.Use != Keys && hasName(o.Column) {
+	// Queries and records may come slowly, and then the first rows must do.
+	if o.Use != Keys {
 		enough = func(start []byte) bool {
 			t, err := findLayout(newSplitter(start, tableEndings(start, l.endings)), o)
-			return err == nil && len(t.keys) > 0
+			return err == nil && len(t.keys) > 0 && (t.named || o.NoHeader || len(t.keys) > 1)
 		}
 	}
 	start, _ := l.peek(sampleSize, enough)
@@ -249,5 +249,3 @@ func tableEndings(start []byte, e endings) endings {
 	}
 	return e
 }
-
-func hasName(column string) bool { return column != "" && (column[0] < '0' || column[0] > '9') }

@@ -125,12 +125,15 @@ func (p *parser) takeDomains(text []byte) {
 	switch {
 	case p.lenient && len(p.Keys) == before:
 		p.takeAsName(text)
-	case reading.Verdict == keytext.Comment && p.Place != InLines:
+	case reading.Verdict == keytext.Comment && (p.Place != InLines || p.mayBeWord(text)):
 		p.note(notDomain)
 	case reading.Verdict != keytext.Keys:
 		p.note(remarkOf[reading.Verdict])
 	default:
 		p.syntaxes, p.subdomains = p.syntaxes|1<<reading.Syntax, p.subdomains || reading.Subdomains
+		if reading.ZoneKept {
+			p.note(zoneKeptKey)
+		}
 		// In a list that only looks like domains, such as one of file names, what follows a # may be part of the key.
 		if name := p.Keys[before]; reading.Syntax == keytext.Names && len(name) < len(text) && p.guesses() {
 			if rest, ok := bytes.CutPrefix(bytes.TrimSpace(text), name); ok && bytes.HasPrefix(rest, []byte("#")) {
@@ -138,6 +141,11 @@ func (p *parser) takeDomains(text []byte) {
 			}
 		}
 	}
+}
+
+// mayBeWord is true of a line such as !secret, in a list that was only guessed to be of domains.
+func (p *parser) mayBeWord(comment []byte) bool {
+	return p.guesses() && !p.reader.Adblock && len(comment) > 1 && comment[0] == '!' && comment[1] > ' '
 }
 
 func (p *parser) takeAsName(text []byte) {

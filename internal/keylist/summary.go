@@ -82,6 +82,7 @@ const (
 	multilineKey
 	swallowingRow
 	cutKey
+	zoneKeptKey
 	remarks // how many there are
 
 	firstSurprise = titleRow
@@ -109,6 +110,7 @@ var remarkText = [remarks]string{
 	quotedKey:     "start with a quote, which was kept, since the table's quotes are plain text",
 	multilineKey:  "span lines, and were kept; look for a stray quote",
 	swallowingRow: "are in rows with a quoted cell that holds what look like further rows, which gave no keys; look for a stray quote, or use --no-quotes",
+	zoneKeptKey:   "are absolute names in a zone that does not give its own name, and were kept whole; if they end in it, put an $ORIGIN line first",
 	cutKey:        "were cut at a #, as if a comment began there",
 }
 
@@ -177,6 +179,9 @@ func (t *totals) summary(o *Options) Summary {
 		if t.syntaxes>>i&1 != 0 {
 			t.Syntaxes = append(t.Syntaxes, syntax.Name)
 		}
+	}
+	if odd := t.noted[notDomain]; odd.Count > 0 && o.guesses() && !o.Inherited && t.syntaxes == 1<<keytext.Names {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%d lines (first at %s) are no domains, and were left out; if they are keys too, use --format lines", odd.Count, odd.First))
 	}
 	for i, skip := range t.noted {
 		r := remark(i)

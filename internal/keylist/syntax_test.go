@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -88,7 +89,7 @@ func TestEverySyntaxGivesItsKeysBack(t *testing.T) {
 				list, keys := w.write(rand.New(rand.NewPCG(uint64(seed), 13)), n)
 				for name, encode := range encodings {
 					got := scan(w.o, iotest.HalfReader, encode(list))
-					if got.err != nil || !slices.Equal(got.keys, keys) || len(got.Warnings) > 0 || w.syntax != "" && !slices.Contains(got.Syntaxes, w.syntax) {
+					if got.err != nil || !slices.Equal(got.keys, keys) || len(got.Warnings) > 0 && w.syntax != "names" || w.syntax != "" && !slices.Contains(got.Syntaxes, w.syntax) {
 						t.Fatalf("%d keys as %s: got %d, %.200q; %s\n%.300s", n, name, len(got.keys), got.keys[:min(len(got.keys), 5)], got.report(), list)
 					}
 				}
@@ -126,24 +127,31 @@ func lines(n int, format string) string {
 
 func TestAStructureIsNeverPassedOverInSilence(t *testing.T) {
 	for format, want := range map[string]string{
-		"%d a%[1]d.example":                    "--delimiter space --column 2 --no-header --format domains",
-		"192.0.2.%d # seen":                    "--delimiter space --column 1 --no-header",
-		"  12 word%d":                          "--column 2",
-		"u%d@example.com:hunter2":              "--delimiter : --column 1",
-		"%040d:plain":                          "--format hashes",
-		"%018d:3":                              "--format hashes",
-		"domain:a%d.example":                   "--column 2 --no-header --format domains",
-		"*://*.a%d.example/*":                  `a domain between "*://*." and "/*"`,
-		`(^|\.)a%d\.example$`:                  "--column",
-		`zone "a%d.example" { type master; };`: "--column",
-		"  - 'a%d.example'":                    "a domain between",
-		"address /a%d.example/#":               "a domain between",
-		"0x%040d":                              `a digest between "0x"`,
-		`"id%d"`:                               "--column 1",
-		"10.%d.0.0/16":                         "networks",
-		"- item%d":                             "YAML",
-		"a%d|b":                                "this is a table",
-		`{"id":%d}`:                            `--field: "id"`,
+		"%d a%[1]d.example":                          "--delimiter space --column 2 --no-header --format domains",
+		"192.0.2.%d # seen":                          "--delimiter space --column 1 --no-header",
+		"  12 word%d":                                "--column 2",
+		"u%d@example.com:hunter2":                    "--delimiter : --column 1",
+		"%040d:plain":                                "--format hashes",
+		"%018d:3":                                    "--format hashes",
+		"domain:a%d.example":                         "--column 2 --no-header --format domains",
+		"*://*.a%d.example/*":                        `a domain between "*://*." and "/*"`,
+		`(^|\.)a%d\.example$`:                        "--column",
+		`zone "a%d.example" { type master; };`:       "--column",
+		"  - 'a%d.example'":                          "a domain between",
+		"address /a%d.example/#":                     "a domain between",
+		"0x%040d":                                    `a digest between "0x"`,
+		`"id%d"`:                                     "--column 1",
+		"10.%d.0.0/16":                               "networks",
+		"192.0.2.%d#4#Host#%[1]d":                    "an IP address in disguise, or with other text",
+		"Name%d:10.%[1]d.0.0-10.%[1]d.0.9":           "an IP address",
+		"a%d[.]example":                              "a domain in disguise",
+		"Ann%d <ann@x%[1]d.example>":                 "a domain",
+		"'+.a%d.example'\n'b%[1]d.example'":          "a domain",
+		"a%d.example b%[1]d.example":                 "as tr can",
+		"a%d.example. NS ns.x.example.":              "--column 1",
+		"- item%d":                                   "YAML",
+		"a%d|b":                                      "this is a table",
+		`{"id":%d}`:                                  `--field: "id"`,
 		"a%d.example\nb%[1]d.example\n10.0.0.%[1]d":  "--format domains",
 		"word%d\nother%[1]d\nlocal=/a%[1]d.example/": "(dnsmasq)",
 	} {
@@ -163,7 +171,7 @@ func TestAStructureIsNeverPassedOverInSilence(t *testing.T) {
 func TestPlainListsStayLines(t *testing.T) {
 	passwords := "123456\n!qaz2wsx\npa$$word\n||||\n*.*\njohn.doe\n;drop\na,b\n0 0\n[x]\n@@@\nmy pass\nabc##def\n{}\n//\n$ecret\nx=/y/\nletmein\nqwerty\n"
 	for _, list := range []string{
-		passwords, lines(50, "user%d@example.com"), lines(50, "https://a.example/page/%d"), lines(50, "https://a%d.example/%[1]d"), lines(50, "192.0.2.%d"),
+		passwords, ".php\n.html\n.tar.gz\n.php.bak\n.min.js\n", lines(50, "user%d@example.com"), lines(50, "https://a.example/page/%d"), lines(50, "https://a%d.example/%[1]d"), lines(50, "192.0.2.%d"),
 		lines(50, "2001:db8::%d"), lines(50, "%016d"), lines(50, "user:%d"), lines(50, "./src/f%d.go"), lines(50, "<%d@mail.example>"), lines(50, "A sentence of %d words."),
 		lines(50, "00:1b:44:11:3a:%02d"), lines(50, "123e4567-e89b-12d3-a456-4266141740%02d"), lines(50, "word%d") + "a.example\n",
 	} {
@@ -179,12 +187,15 @@ func TestWhatDecides(t *testing.T) {
 		list, report string
 		keys         int
 	}{
-		"a header":            {"[Adblock Plus 2.0]\n" + fragments + "banner.gif\n||a.example^\n", "domains", 1},
-		"rules further down":  {"! Title: x\n" + fragments + "banner.gif\n" + rules, "domains", 40_000},
-		"a few, further down": {fragments + "||a.example^\n", "--format domains", 30_001},
-		"no comment":          {"! Title: x\n# 0.0.0.0 a.example\n||a.example^\n" + lines(20, "word%d"), "lines", 23},
-		"a long comment":      {lines(20_000, "# comment %d") + "0.0.0.0 a.example\n", "domains", 1},
-		"a few odd lines":     {"<b>\n" + sha + "\nx,y\n" + lines(20, "*.a%d.example"), "domains", 21},
+		"a header":                   {"[Adblock Plus 2.0]\n" + fragments + "banner.gif\n||a.example^\n", "domains", 1},
+		"rules further down":         {"! Title: x\n" + fragments + "banner.gif\n" + rules, "domains", 40_000},
+		"a few, further down":        {fragments + "||a.example^\n", "--format domains", 30_001},
+		"no comment":                 {"! Title: x\n# 0.0.0.0 a.example\n||a.example^\n" + lines(20, "word%d"), "lines", 23},
+		"a long comment":             {lines(20_000, "# comment %d") + "0.0.0.0 a.example\n", "domains", 1},
+		"words that look like names": {"john.smith\njane.doe\n!secret\n", "if they are keys too, use --format lines", 2},
+		"a zone without its name":    {"$TTL 1\n@ SOA a. b. 1 2 3 4 5\na.example.rpz.local. CNAME .\n", "$ORIGIN", 1},
+		"a delegation":               {"$TTL 1\na.example. NS b.example.\nb.example. A 192.0.2.1\n", "block no name 1", 1},
+		"a few odd lines":            {"<b>\n" + sha + "\nx,y\n" + lines(20, "*.a%d.example"), "domains", 21},
 	} {
 		if got := scan(Options{}, whole, c.list); len(got.keys) != c.keys || !strings.Contains(got.report(), c.report) {
 			t.Errorf("%s: %d keys, %s", name, len(got.keys), got.report())
@@ -225,6 +236,7 @@ func TestTables(t *testing.T) {
 		{column("1"), "#f00,red\n#0f0,green\n#00f,blue\n", "took", "#0f0 #00f"},
 		{column("1"), "#tag,1\n#other,2\nplain,3\nmore,4\n", "left out 2 comment(s)", "plain more"},
 		{plain, "# a feed\n#tag,1\nplain,3\nmore,4\n", "[] <nil>", "#tag plain more"},
+		{column("name"), "#hex,name\n#fff,white\nred,red\nblue,blue\n", "[] <nil>", "white red blue"},
 		{column("#id"), "#id,n\n1,2\n3,4\n", "[] <nil>", "1 3"},
 		{column("host"), "#separator x\n#fields\tts\thost\n#types\ta\tb\n1\ta\n2\tb\n#close\n", "[] <nil>", "a b"},
 		{column("id"), "id,n\n1,2\nid,n\n3,4\n", "header rows 2", "1 3"},
@@ -278,6 +290,19 @@ func TestRecordsAreWhole(t *testing.T) {
 		c.o.Use = Records
 		if got := scan(c.o, iotest.HalfReader, c.list); !slices.Equal(got.keys, c.keys) || got.text != c.list {
 			t.Errorf("%.40q: got %.40q and %.40q, %s", c.list, got.keys, got.text, got.report())
+		}
+	}
+}
+
+func TestRowsFromASlowPipeAreNotHeldUp(t *testing.T) {
+	for _, o := range []Options{{Column: "1", NoHeader: true}, {Column: "1"}, {Column: "id"}} {
+		o.Use, o.Place = Records, InColumn
+		r, w := io.Pipe()
+		go func() { _, _ = io.WriteString(w, "id,n\n1,a\n2,b\n") }()
+		lists := testkit.Must(Open(t.Context(), []Source{{Open: func(string) (io.ReadCloser, error) { return r, nil }}}, o))
+		// The input ends only once its rows have come through.
+		if read, err := Scan(lists, func(*Batch, *bool) {}, func(*Batch, *bool) error { return w.Close() }); err != nil || read.Lines != 3 {
+			t.Errorf("%+v: %+v, %v", o, read, err)
 		}
 	}
 }

@@ -115,7 +115,7 @@ func (p *parser) takeRow(text []byte, r *rowReader, t *layout) {
 // takeLongRow takes a key that the row's extra cells cannot have moved: it is the first, or it is a digest, or cells are only words.
 func (p *parser) takeLongRow(cells [][]byte, t *layout) {
 	if t.column > 0 && p.Type != keytext.Digest && t.delimiter != ' ' {
-		p.err = fmt.Errorf("the row has %d cells, and the table %d columns; a cell with %q in it must be in quotes", len(cells), t.width, t.delimiter)
+		p.err = fmt.Errorf("the row has %d cells, and the table %d columns; a cell with %q in it must be in quotes, and if the extra cells come after the key, cut them off", len(cells), t.width, t.delimiter)
 		return
 	}
 	before := len(p.Keys)

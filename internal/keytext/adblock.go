@@ -78,7 +78,7 @@ func judgeOptions(options []byte) Verdict {
 }
 
 // fileTypes end the names of files on the web, and no domain.
-var fileTypes = strings.Fields(`ashx asp aspx axd bmp cfm cgi css dll exe flv gif htm html ico jpeg jpg js json jsp mjs php png
+var fileTypes = strings.Fields(`ashx asp aspx axd bak bmp cfm cgi css dll exe flv gif gz htm html ico jpeg jpg js json jsp mjs old php png
 	shtml svg swf txt wasm webm webp woff xml`)
 
 // isFragment reports whether a valid name, on a line of its own in a filter list, is a part of a URL to look for.
@@ -86,5 +86,10 @@ func isFragment(name []byte) bool {
 	if !LooksLikeDomain(name) || name[0] == '-' || name[0] == '_' {
 		return true
 	}
+	return IsFileName(name)
+}
+
+// IsFileName reports whether a name ends as that of a file does.
+func IsFileName(name []byte) bool {
 	return slices.Contains(fileTypes, strings.ToLower(string(name[bytes.LastIndexByte(name, '.')+1:])))
 }

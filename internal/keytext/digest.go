@@ -61,7 +61,7 @@ func AppendHex(dst, text []byte) (_ []byte, ok bool) {
 
 // cutCount splits a line at the colon before a count. It is no such line if it has a blank.
 func cutCount(line []byte) (found rule, ok bool) {
-	if bytes.IndexByte(line, ' ') >= 0 {
+	if bytes.IndexByte(line, ' ') >= 0 || bytes.IndexByte(line, '\t') >= 0 {
 		return found, false
 	}
 	found.text, found.count, ok = bytes.Cut(line, []byte(":"))
@@ -83,7 +83,7 @@ func parseRange(_ *Reader, line []byte) (rule, bool) {
 
 // parseGNU parses the output of sha256sum and its like. A backslash comes first if the file's name has an escape.
 func parseGNU(_ *Reader, line []byte) (rule, bool) {
-	digits := bytes.TrimPrefix(before(line, ' '), []byte(`\`))
+	digits := bytes.TrimPrefix(before(before(line, ' '), '\t'), []byte(`\`))
 	return rule{text: digits}, len(digits) >= 2*MinDigest && len(digits) < len(line)-1 && bytes.IndexByte(digits, '(') < 0
 }
 

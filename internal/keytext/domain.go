@@ -32,7 +32,7 @@ func isOddSpace(r rune) bool { return r != ' ' && r != '\t' && unicode.IsSpace(r
 
 func (r *Reader) appendRule(names [][]byte, line []byte) ([][]byte, Reading) {
 	found, syntax := r.parse(line, 0, firstDigestRow)
-	reading := Reading{Verdict: found.verdict, Syntax: syntax, Subdomains: found.subdomains}
+	reading := Reading{Verdict: found.verdict, Syntax: syntax, Subdomains: found.subdomains, ZoneKept: found.zoneKept}
 	switch {
 	case found.verdict != Keys:
 	case found.separator == ' ':

@@ -33,8 +33,12 @@ var Syntaxes = []Syntax{
 
 // The rows that have a part of their own in detection, or a fast path.
 var (
-	Adblock, Names, Digests, Range = row("adblock"), row("names"), row("digests"), row("range")
-	firstDigestRow                 = Digests
+	Adblock        = row("adblock")
+	RPZ            = row("rpz")
+	Names          = row("names")
+	Digests        = row("digests")
+	Range          = row("range")
+	firstDigestRow = Digests
 )
 
 func row(name string) int {
@@ -49,6 +53,7 @@ type rule struct {
 	separator  byte
 	count      []byte
 	subdomains bool
+	zoneKept   bool
 }
 
 // Reading says what a line was.
@@ -58,6 +63,8 @@ type Reading struct {
 	Syntax int
 	// Subdomains is true if the rule also covers the names below its own.
 	Subdomains bool
+	// ZoneKept is true of an absolute name in a zone that does not give its own, which the name may end in.
+	ZoneKept bool
 	// Count is the digits that follow a digest, if any.
 	Count []byte
 }

@@ -11,6 +11,7 @@ import (
 type zone struct {
 	apex   string // the zone's own name, which is no part of the names that it blocks
 	origin string // what follows a relative name
+	begun  bool   // there has been an SOA record
 	open   bool   // inside the brackets of the SOA record
 }
 
@@ -42,8 +43,10 @@ func parseZone(r *Reader, line []byte) (rule, bool) {
 	case kind == "SOA":
 		r.zone.begin(owner, data)
 		return rule{verdict: Directive}, true
-	case kind == "NS" || len(owner) == 0 || string(owner) == "@":
+	case len(owner) == 0 || string(owner) == "@" || kind == "NS" && strings.EqualFold(r.zone.absolute(owner), r.zone.apex):
 		return rule{verdict: Directive}, true
+	case kind == "NS":
+		return rule{verdict: NoBlock}, true
 	case kind == "CNAME" && (hasFold(data, "rpz-passthru.") || hasFold(data, "rpz-tcp-only.")):
 		return rule{verdict: Exception}, true
 	}
@@ -56,7 +59,7 @@ func parseZone(r *Reader, line []byte) (rule, bool) {
 	if kind == "CNAME" && bytes.EqualFold(bytes.TrimSuffix(data, []byte(".")), name) {
 		return rule{verdict: Exception}, true
 	}
-	return rule{text: name}, true
+	return rule{text: name, zoneKept: r.zone.begun && r.zone.apex == "" && owner[len(owner)-1] == '.'}, true
 }
 
 // cutRecord skips a time and a class. kind is empty unless a known type of record, and its data, follow.
@@ -102,7 +105,7 @@ func (z *zone) setOrigin(name []byte) {
 }
 
 func (z *zone) begin(owner, data []byte) {
-	z.apex = z.absolute(owner)
+	z.apex, z.begun = z.absolute(owner), true
 	z.open = bytes.IndexByte(data, '(') >= 0 && bytes.IndexByte(data, ')') < 0
 }
 
