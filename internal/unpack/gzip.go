@@ -17,7 +17,10 @@ type members struct {
 	err    error
 }
 
-func newMembers(src io.Reader) *members { return &members{src: bufio.NewReader(src)} }
+func newMembers(src io.Reader) (*members, error) {
+	m := &members{src: bufio.NewReader(src), inside: true}
+	return m, m.next()
+}
 
 func (m *members) Read(p []byte) (n int, _ error) {
 	for n == 0 && len(p) > 0 && m.err == nil {

@@ -69,7 +69,12 @@ func NewReader(src io.Reader) (*Reader, error) {
 		case None:
 			return r, nil
 		case Gzip:
-			r.Reader = named{newMembers(r.Reader), Gzip}
+			m, err := newMembers(r.Reader)
+			if err != nil {
+				r.Close()
+				return nil, Gzip.explain(err)
+			}
+			r.Reader = named{m, Gzip}
 		case Zstd:
 			d, err := zstd.NewReader(r.Reader, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1))
 			if err != nil {
@@ -118,14 +123,18 @@ type named struct {
 
 func (c named) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
-	switch {
-	case err == nil, err == io.EOF: //nolint:errorlint // a reader ends with io.EOF itself
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		err = fmt.Errorf("the %s stream is cut off", c.format)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		err = fmt.Errorf("the zstd stream is damaged, or needs a window past the limit of %d MiB; unpack it with zstd -dc --long=31", maxWindow>>20)
-	default:
-		err = fmt.Errorf("the %s stream cannot be read: %w", c.format, err)
+	if err != nil && err != io.EOF { //nolint:errorlint // a reader ends with io.EOF itself
+		err = c.format.explain(err)
 	}
 	return n, err
+}
+
+func (f Format) explain(err error) error {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return fmt.Errorf("the %s stream is cut off", f)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fmt.Errorf("the zstd stream is damaged, or needs a window past the limit of %d MiB; unpack it with zstd -dc --long=31", maxWindow>>20)
+	}
+	return fmt.Errorf("the %s stream cannot be read: %w", f, err)
 }
