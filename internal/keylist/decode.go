@@ -67,7 +67,7 @@ func sniff(src io.Reader, zeroEnded bool) (head []byte, all io.Reader) {
 	enough := func() bool {
 		hasZero := bytes.IndexByte(buf[:n], 0) >= 0
 		if zeroEnded {
-			return hasZero
+			return hasZero && !mayBecomeMagic(buf[:n])
 		}
 		return n >= 2 && bytes.ContainsAny(buf[:n], "\r\n") && (!hasZero || hasUTF16Mark(buf))
 	}
@@ -80,6 +80,15 @@ func sniff(src io.Reader, zeroEnded bool) (head []byte, all io.Reader) {
 		}
 	}
 	return buf[:n], io.MultiReader(bytes.NewReader(buf[:n]), src)
+}
+
+func mayBecomeMagic(head []byte) bool {
+	for _, other := range unreadable {
+		if len(head) < len(other.magic) && other.magic[:len(head)] == string(head) {
+			return true
+		}
+	}
+	return false
 }
 
 type failing struct{ err error }

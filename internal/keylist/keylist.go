@@ -5,7 +5,6 @@
 package keylist
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/blocked/blocked/internal/keyhash"
@@ -41,8 +40,8 @@ func (b *Batch) Hashes(hasher *keyhash.Hasher, buf []uint64) []uint64 {
 // AppendLine appends the text of one of the batch's lines as it came, and ends it if the input did not.
 func (b *Batch) AppendLine(out, line []byte) []byte {
 	out = append(out, line...)
-	if end := b.endings.last(); !bytes.HasSuffix(line, []byte{end}) && (b.endings != anyEnding || !bytes.HasSuffix(line, []byte("\r"))) {
-		out = append(out, end)
+	if n := len(line); n == 0 || line[n-1] != b.endings.last() && (line[n-1] != '\r' || b.endings != anyEnding) {
+		out = append(out, b.endings.last())
 	}
 	return out
 }
