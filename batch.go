@@ -11,9 +11,33 @@ const (
 
 func (f *core) containsKeys(keys *keyhash.Keys, found []bool) (count int) {
 	found = keys.Answers(found)
+	if f.pager.BatchDue(len(found)) {
+		return f.containsCold(keys, found)
+	}
+	return f.containsWarm(keys, found)
+}
+
+// containsCold serves a mapping that may not be in memory.
+func (f *core) containsCold(keys *keyhash.Keys, found []bool) (count int) {
+	done := f.pager.Batch(len(found), func(at, n int) {
+		if n > 1 {
+			step := keys.From(at)
+			count += f.containsStaged(&step, found[at:at+n], true)
+			return
+		}
+		var hash [1]uint64
+		f.watch(f.hasher.Fill(hash[:], keys, at)[0])
+		found[at] = f.contains(hash[0])
+		count += keyhash.OneIf(found[at])
+	})
+	rest := keys.From(done)
+	return count + f.containsWarm(&rest, found[done:])
+}
+
+func (f *core) containsWarm(keys *keyhash.Keys, found []bool) (count int) {
 	switch {
 	case f.live().blocksPerKey > 1:
-		return f.containsStaged(keys, found)
+		return f.containsStaged(keys, found, false)
 	case keys.Hashes != nil:
 		return f.probeHashes(keys.Hashes, found)
 	}
@@ -76,18 +100,21 @@ func (t *blockArray) insertHashes(hashes []uint64) {
 }
 
 // containsStaged probes each further block only for the keys that passed the one before.
-func (f *core) containsStaged(keys *keyhash.Keys, found []bool) (count int) {
+func (f *core) containsStaged(keys *keyhash.Keys, found []bool, cold bool) (count int) {
 	var (
 		buf    [stageLen]uint64
 		owner  [stageLen]uint16 // which key each remaining hash belongs to
 		passed [stageLen]bool
 	)
 	for at := 0; at < len(found); at += stageLen {
-		hashes, answers := f.hasher.Fill(buf[:], keys, at), found[at:]
+		hashes, answers := f.hasher.Fill(buf[:min(stageLen, len(found)-at)], keys, at), found[at:]
 		for i := range hashes {
 			owner[i], answers[i] = uint16(i), false
 		}
 		for range f.blocksPerKey {
+			if cold {
+				f.fetch(hashes)
+			}
 			f.probeHashes(hashes, passed[:])
 			// No branch here: which keys pass is not predictable.
 			kept := 0

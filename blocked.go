@@ -142,4 +142,4 @@ func (f *Filter) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
 }
 
 // Clear removes every key. It keeps the size, the options and the metadata.
-func (f *Filter) Clear() { clear(f.live().data) }
+func (f *Filter) Clear() { mem.Clear(f.live().data) }

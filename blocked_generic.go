@@ -57,9 +57,14 @@ var laneMasks = func() *[lanes]laneMask {
 
 type block = [blockBytes]byte
 
-func (t *blockArray) block(hash uint64) *block {
+func (t *blockArray) offset(hash uint64) uint64 {
 	index, _ := bits.Mul64(hash, t.blocks)
-	return (*block)(t.data[index*blockBytes : index*blockBytes+blockBytes])
+	return index * blockBytes
+}
+
+func (t *blockArray) block(hash uint64) *block {
+	at := t.offset(hash)
+	return (*block)(t.data[at : at+blockBytes])
 }
 
 // locate returns the byte offset of the word, and the bit in it, that the key x has in a lane.
@@ -94,6 +99,7 @@ func probeGeneric(t *blockArray, hash uint64) bool {
 	if t.k > lanes {
 		miss |= missing(b, x, (*[lanes]uint32)(salts[:]), &allLanes)
 	}
+	runtime.KeepAlive(t) // or the memory of a dropped filter could be released under b. Assembly is never interrupted for that.
 	return miss == 0
 }
 

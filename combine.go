@@ -101,7 +101,12 @@ func (f *Filter) Intersect(other Source) error {
 // answer for every key. Capacity, target rate and metadata are not compared.
 func (f *core) Equal(other Source) bool {
 	g, err := f.matching(other)
-	equal := err == nil
+	if err != nil {
+		return false
+	}
+	defer f.image.Sweep()()
+	defer g.image.Sweep()()
+	equal := true
 	var ours, theirs []byte
 	for at := 0; equal && at < len(f.data); at += runBytes {
 		equal = bytes.Equal(f.steady(at, &ours), g.steady(at, &theirs))

@@ -4,6 +4,7 @@ import (
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/cpu"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/paging"
 	"github.com/blocked/blocked/internal/prefetch"
 )
 
@@ -26,8 +27,9 @@ type blockArray struct {
 	k            int
 	blocksPerKey int
 	simd         bool
-	oneCall      bool // a single SIMD call handles a whole key
-	shared       bool // goroutines add at once; see shared.go
+	oneCall      bool          // a single SIMD call handles a whole key
+	pager        *paging.Pager // nil unless the blocks are mapped
+	shared       bool          // goroutines add at once; see shared.go
 }
 
 func newBlockArray(p Plan, data []byte) (t blockArray) {
@@ -49,7 +51,21 @@ func (t *blockArray) live() *blockArray {
 	return t
 }
 
+// fetch comes before probes of a mapping that may be cold. It takes up to stageLen hashes.
+func (t *blockArray) fetch(hashes []uint64) {
+	var offsets [stageLen]uint64
+	for i, hash := range hashes {
+		offsets[i] = t.offset(hash)
+	}
+	t.pager.Fetch(offsets[:len(hashes)])
+}
+
+func (t *blockArray) watch(hash uint64) { t.pager.Fetch([]uint64{t.offset(hash)}) }
+
 func (t *blockArray) contains(hash uint64) bool {
+	if t.pager.Due(hash) {
+		t.watch(hash)
+	}
 	if t.oneCall {
 		return probeSIMD(t, hash)
 	}

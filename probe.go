@@ -24,14 +24,20 @@ func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsStr
 // ContainsString is Contains for a string.
 func (f *core) ContainsString(key string) bool {
 	// The usual case is spelled out, because each further call would cost a tenth of the probe.
+	var hash uint64
 	switch {
 	case !f.oneCall || !f.hasher.Plain():
 		return f.contains(f.hasher.String(key))
 	case keyhash.IsShort(key):
 		first, last := keyhash.Ends(key)
-		return probeSIMD(&f.blockArray, keyhash.Short(first, last, len(key), f.hasher.Seed))
+		hash = keyhash.Short(first, last, len(key), f.hasher.Seed)
+	default:
+		hash = f.hasher.XXH3(key)
 	}
-	return probeSIMD(&f.blockArray, f.hasher.XXH3(key))
+	if f.pager.Due(hash) {
+		return f.contains(hash)
+	}
+	return probeSIMD(&f.blockArray, hash)
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.

@@ -65,11 +65,16 @@ const runBytes = 1024 * blockBytes
 
 // eachRun calls use with all of t's blocks, in order and with their offset, in runs that do not change meanwhile.
 func (t *blockArray) eachRun(use func(at int, run []byte)) {
+	t.pager.BeginSweep()
+	defer t.endSweep()
 	var buf []byte
 	for at := 0; at < len(t.live().data); at += runBytes {
 		use(at, t.steady(at, &buf))
 	}
 }
+
+// endSweep also keeps t, and so its memory, alive until it is called.
+func (t *blockArray) endSweep() { t.pager.EndSweep() }
 
 // steady returns the run of blocks from offset at. For a shared blockArray that is a copy, in *buf.
 func (t *blockArray) steady(at int, buf *[]byte) []byte {

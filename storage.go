@@ -4,7 +4,6 @@ package blocked
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -81,8 +80,15 @@ func (b *TableBuilder) Finish(dst []byte) ([]byte, error) {
 		return dst, err
 	}
 	start, size := len(dst), int(plan.Bytes())
-	dst = slices.Grow(dst, size+tableTrailerLen)[:start+size]
-	clear(dst[start:])
+	if need := start + size + tableTrailerLen; need > cap(dst) {
+		// Unlike make, append clears and copies without a pause for the scheduler.
+		grown := make([]byte, start+size, max(need, start+start/4))
+		mem.Copy(grown, dst)
+		dst = grown
+	} else {
+		dst = dst[:start+size]
+		mem.Clear(dst[start:])
+	}
 	t := newBlockArray(plan, dst[start:])
 	for _, chunk := range b.full {
 		t.insertHashes(chunk[:])

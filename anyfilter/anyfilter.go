@@ -9,18 +9,22 @@ package anyfilter
 
 import (
 	"encoding"
+	"errors"
 	"io"
 	"maps"
+	"runtime"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/keytext"
+	"github.com/blocked/blocked/internal/mem"
 )
 
 // Filter is a saved filter of any kind. It is read-only, and any number of goroutines may use it at once.
 type Filter struct {
-	inner  inner // nil once closed
+	inner  inner      // nil once closed
+	owner  *mem.Owner // of the bits, if they were read; each method must keep f alive while inner reads them
 	info   Info
 	format keytext.Format
 	// Single keys are hashed here, since they would escape to the heap through inner.
@@ -56,26 +60,34 @@ func (f *Filter) ContainsString(key string) bool { return f.ContainsHash(f.HashS
 func (f *Filter) ContainsUint64(key uint64) bool { return f.ContainsHash(f.HashUint64(key)) }
 
 // ContainsHash is Contains for a ready hash.
-func (f *Filter) ContainsHash(hash uint64) bool { return f.live().ContainsHash(hash) }
+func (f *Filter) ContainsHash(hash uint64) bool {
+	found := f.live().ContainsHash(hash)
+	runtime.KeepAlive(f)
+	return found
+}
 
 // ContainsBatch sets found[i] to Contains(keys[i]), and returns how many are true.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *Filter) ContainsBatch(keys [][]byte, found []bool) int {
+	defer runtime.KeepAlive(f)
 	return f.live().ContainsBatch(keys, found)
 }
 
 // ContainsStringBatch is ContainsBatch for strings.
 func (f *Filter) ContainsStringBatch(keys []string, found []bool) int {
+	defer runtime.KeepAlive(f)
 	return f.live().ContainsStringBatch(keys, found)
 }
 
 // ContainsUint64Batch is ContainsBatch for integers.
 func (f *Filter) ContainsUint64Batch(keys []uint64, found []bool) int {
+	defer runtime.KeepAlive(f)
 	return f.live().ContainsUint64Batch(keys, found)
 }
 
 // ContainsHashBatch is ContainsBatch for ready hashes.
 func (f *Filter) ContainsHashBatch(hashes []uint64, found []bool) int {
+	defer runtime.KeepAlive(f)
 	return f.live().ContainsHashBatch(hashes, found)
 }
 
@@ -109,7 +121,10 @@ func (f *Filter) Info() Info {
 func (f *Filter) Metadata() map[string]string { return f.Info().Metadata }
 
 // Stats reads the whole filter, and reports its state.
-func (f *Filter) Stats() blocked.Stats { return f.live().Stats() }
+func (f *Filter) Stats() blocked.Stats {
+	defer runtime.KeepAlive(f)
+	return f.live().Stats()
+}
 
 // Verify reads the whole of a mapped filter, and checks it. A filter of a kind that is not mapped was checked as it was read.
 func (f *Filter) Verify() error {
@@ -119,13 +134,14 @@ func (f *Filter) Verify() error {
 	return nil
 }
 
-// Close releases the filter. It must not overlap with any other call on f.
+// Close releases the filter. One that is dropped without it is released by the garbage collector.
+// Close must not overlap with any other call on f.
 // Afterwards Close does nothing, and any other use of the filter panics with a message.
 func (f *Filter) Close() error {
 	mapped, ok := f.inner.(io.Closer)
 	f.inner = nil
 	if ok {
-		return mapped.Close()
+		return errors.Join(mapped.Close(), f.owner.Close())
 	}
-	return nil
+	return f.owner.Close()
 }

@@ -2,12 +2,16 @@ package anyfilter
 
 import (
 	"bytes"
+	"runtime"
 
 	"github.com/blocked/blocked/internal/container"
 )
 
 // MarshalBinary returns the saved form of the filter, as its own package writes it. Package gob uses it.
-func (f Filter) MarshalBinary() ([]byte, error) { return f.live().MarshalBinary() }
+func (f Filter) MarshalBinary() ([]byte, error) {
+	defer runtime.KeepAlive(f.owner)
+	return f.live().MarshalBinary()
+}
 
 // UnmarshalBinary closes f, and replaces it with a verified copy of the filter in data, given f's secret if it has one.
 // It must not overlap with any other call. After a bad filter f is unchanged.

@@ -10,6 +10,7 @@ import (
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/scalable"
@@ -62,9 +63,9 @@ func Open(path string, opts ...blocked.Option) (*Filter, error) {
 	if err != nil {
 		return nil, container.WithPath(path, err)
 	}
-	f, err := s.load(opts, func(kind loaders) (inner, error) {
+	f, err := s.load(opts, func(kind loaders, opts []blocked.Option) (inner, error) {
 		if kind.open != nil {
-			return kind.open(path, append(slices.Clip(opts), container.From(option.Source{File: file, Offset: s.offset, Head: s.head}))...)
+			return kind.open(path, append(opts, container.From(option.Source{File: file, Offset: s.offset, Head: s.head}))...)
 		}
 		f, err := kind.read(container.Prepend(s.head, file), opts...)
 		if err != nil {
@@ -82,10 +83,12 @@ func Read(r io.Reader, opts ...blocked.Option) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.load(opts, func(kind loaders) (inner, error) { return kind.read(container.Prepend(s.head, r), opts...) })
+	return s.load(opts, func(kind loaders, opts []blocked.Option) (inner, error) {
+		return kind.read(container.Prepend(s.head, r), opts...)
+	})
 }
 
-func (s *start) load(opts []blocked.Option, load func(loaders) (inner, error)) (*Filter, error) {
+func (s *start) load(opts []blocked.Option, load func(loaders, []blocked.Option) (inner, error)) (*Filter, error) {
 	v, err := option.Parse(opts, ^option.Names(0)) // the kind's loader refuses those that do not apply
 	if err != nil {
 		return nil, err
@@ -95,8 +98,10 @@ func (s *start) load(opts []blocked.Option, load func(loaders) (inner, error)) (
 	if err != nil {
 		return nil, err
 	}
-	f.inner, err = load(loadersOf(&s.header))
+	f.owner = mem.NewOwner()
+	f.inner, err = load(loadersOf(&s.header), append(slices.Clip(opts), option.New(option.Owned, func(v *option.Values) { v.Owner = f.owner })))
 	if err != nil {
+		_ = f.owner.Close() // releasing memory cannot fail
 		return nil, err
 	}
 	return f, nil

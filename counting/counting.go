@@ -21,6 +21,8 @@ import (
 
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/paging"
 	"github.com/blocked/blocked/internal/prefetch"
 )
 
@@ -48,10 +50,12 @@ type core struct {
 	data   []byte
 	blocks uint64
 	k      uint64
+	image  *container.Image // set if the payload lies in a saved filter
+	pager  *paging.Pager
 }
 
 // Clear removes every key.
-func (f *Filter) Clear() { clear(f.data) }
+func (f *Filter) Clear() { mem.Clear(f.data) }
 
 type block [blockBytes]byte
 
@@ -66,6 +70,12 @@ func (f *core) block(hash uint64) *block {
 }
 
 func (b *block) word(i uint64) []byte { return b[i%words*8:][:8] }
+
+const maxPlaces = 1
+
+func (f *core) appendPlaces(offsets []uint64, hash uint64) []uint64 {
+	return append(offsets, f.offset(hash))
+}
 
 func (f *core) prefetch(hashes []uint64) {
 	var offsets [keyhash.Lookahead]uint64

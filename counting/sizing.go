@@ -25,7 +25,7 @@ func New(capacity uint64, rate float64, opts ...blocked.Option) (*Filter, error)
 		return nil, err
 	}
 	data, err := mem.Alloc(shape.Blocks * blockBytes)
-	return loaded(core{base, data, shape.Blocks, uint64(shape.K)}, err)
+	return loaded(core{base: base, data: data, blocks: shape.Blocks, k: uint64(shape.K)}, err)
 }
 
 // BytesFor returns the memory that [New] would take, without allocating it.
@@ -57,6 +57,7 @@ func plan(capacity uint64, rate float64) (model.Shape, error) {
 // Stats reads the whole filter, and reports its state. Fill is the share of counters above 0, and Count is of distinct keys.
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
+	defer f.image.Sweep()()
 	var (
 		found model.Survey
 		pass  float64

@@ -16,6 +16,8 @@ import (
 
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/paging"
 	"github.com/blocked/blocked/internal/prefetch"
 )
 
@@ -34,7 +36,9 @@ type core struct {
 	base container.Base
 	data []byte // the slots, packed; 0 is an empty one
 	layout
-	tree []uint32 // kept for the next search
+	tree  []uint32         // kept for the next search
+	image *container.Image // set if the payload lies in a saved filter
+	pager *paging.Pager
 }
 
 // layout compares several slots at once: the four of a bucket if they fit a word, and otherwise two.
@@ -91,6 +95,13 @@ func (f *core) contains(hash uint64) bool {
 	return found != 0
 }
 
+const maxPlaces = 2
+
+func (f *core) appendPlaces(offsets []uint64, hash uint64) []uint64 {
+	first, fingerprint := f.locate(hash)
+	return append(offsets, first*f.width/2, f.other(first, fingerprint)*f.width/2)
+}
+
 func (f *core) prefetch(hashes []uint64) {
 	if len(f.data) <= prefetch.Cached {
 		return
@@ -144,4 +155,4 @@ func (f *Filter) remove(hash uint64) bool {
 }
 
 // Clear removes every key.
-func (f *Filter) Clear() { clear(f.data) }
+func (f *Filter) Clear() { mem.Clear(f.data) }

@@ -2,7 +2,54 @@
 
 package cuckoo
 
-import "github.com/blocked/blocked/internal/keyhash"
+import (
+	"runtime"
+
+	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/paging"
+)
+
+// watch comes before a single probe that the pager asks to see.
+func (f *core) watch(hash uint64) {
+	var offsets [maxPlaces]uint64
+	f.pager.Fetch(f.appendPlaces(offsets[:0], hash))
+}
+
+// probeKeys is containsKeys for a filter that may be mapped.
+func (f *core) probeKeys(keys *keyhash.Keys, found []bool) (count int) {
+	if f.pager.BatchDue(keys.Len()) {
+		count = f.probeCold(keys, found)
+	} else {
+		count = f.containsKeys(keys, found)
+	}
+	runtime.KeepAlive(f)
+	return count
+}
+
+func (f *core) probeCold(keys *keyhash.Keys, found []bool) (count int) {
+	found = keys.Answers(found)
+	done := f.pager.Batch(len(found), func(at, n int) {
+		if n == 1 { // a warm batch gets no further, and need not clear the buffers below
+			var buf [1]uint64
+			f.watch(f.base.Fill(buf[:], keys, at)[0])
+			found[at] = f.contains(buf[0])
+			count += keyhash.OneIf(found[at])
+			return
+		}
+		var (
+			buf     [paging.StepLen]uint64
+			offsets [maxPlaces * paging.StepLen]uint64
+		)
+		hashes, places := f.base.Fill(buf[:n], keys, at), offsets[:0]
+		for _, hash := range hashes {
+			places = f.appendPlaces(places, hash)
+		}
+		f.pager.Fetch(places)
+		count += f.containsKeys(&keyhash.Keys{Hashes: hashes}, found[at:])
+	})
+	rest := keys.From(done)
+	return count + f.containsKeys(&rest, found[done:])
+}
 
 // Hash returns the hash that this filter gives a key, for the methods that take ready hashes.
 // Filters of any kind that were made with the same options give the same hashes.
@@ -15,6 +62,16 @@ func (f *core) HashString(key string) uint64 { return f.base.Live().String(key) 
 // [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
 func (f *core) HashUint64(key uint64) uint64 { return f.base.Live().Uint64(key) }
 
+// containsWatched is contains for a filter that may be mapped, and whose memory must not be released meanwhile.
+func (f *core) containsWatched(hash uint64) bool {
+	if f.pager.Due(hash) {
+		f.watch(hash)
+	}
+	answer := f.contains(hash)
+	runtime.KeepAlive(f)
+	return answer
+}
+
 // Contains reports whether the key may be in the filter. False means that it is not.
 func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsString(key)) }
 
@@ -22,42 +79,48 @@ func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsStr
 func (f *core) ContainsString(key string) bool {
 	// The fewer instructions a probe takes, the more cache misses the CPU overlaps.
 	h := f.base.Live()
-	if h.Plain() && keyhash.IsShort(key) {
-		first, last := keyhash.Ends(key)
-		return f.contains(keyhash.Short(first, last, len(key), h.Seed))
+	if !h.Plain() || !keyhash.IsShort(key) {
+		return f.containsWatched(h.String(key))
 	}
-	return f.contains(h.String(key))
+	first, last := keyhash.Ends(key)
+	hash := keyhash.Short(first, last, len(key), h.Seed)
+	if f.pager.Due(hash) {
+		return f.containsWatched(hash)
+	}
+	found := f.contains(hash)
+	runtime.KeepAlive(f)
+	return found
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
 // [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
-func (f *core) ContainsUint64(key uint64) bool { return f.contains(f.base.Live().Uint64(key)) }
+func (f *core) ContainsUint64(key uint64) bool { return f.containsWatched(f.base.Live().Uint64(key)) }
 
 // ContainsHash is Contains for a ready hash: the result of Hash, or of any function that mixes all 64 bits well.
 func (f *core) ContainsHash(hash uint64) bool {
 	f.base.Live()
-	return f.contains(hash)
+	return f.containsWatched(hash)
 }
 
 // ContainsBatch sets found[i] to Contains(keys[i]), and returns how many are true.
 // It is faster than a loop. It panics if found is shorter than keys.
 func (f *core) ContainsBatch(keys [][]byte, found []bool) int {
-	return f.containsKeys(&keyhash.Keys{Bytes: keys}, found)
+	return f.probeKeys(&keyhash.Keys{Bytes: keys}, found)
 }
 
 // ContainsStringBatch is ContainsBatch for strings.
 func (f *core) ContainsStringBatch(keys []string, found []bool) int {
-	return f.containsKeys(&keyhash.Keys{Strings: keys}, found)
+	return f.probeKeys(&keyhash.Keys{Strings: keys}, found)
 }
 
 // ContainsUint64Batch is ContainsBatch for integers.
 func (f *core) ContainsUint64Batch(keys []uint64, found []bool) int {
-	return f.containsKeys(&keyhash.Keys{Uint64s: keys}, found)
+	return f.probeKeys(&keyhash.Keys{Uint64s: keys}, found)
 }
 
 // ContainsHashBatch is ContainsBatch for ready hashes.
 func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
-	return f.containsKeys(&keyhash.Keys{Hashes: hashes}, found)
+	return f.probeKeys(&keyhash.Keys{Hashes: hashes}, found)
 }
 
 func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {

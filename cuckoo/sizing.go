@@ -69,6 +69,7 @@ func plan(capacity uint64, rate float64) (layout, error) {
 // every copy of a key. Past the capacity adds may fail, but TargetRate still holds.
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
+	defer f.image.Sweep()()
 	count, skewed := f.survey()
 	fill := float64(count) / float64(bucketSlots*f.buckets)
 	return blocked.Stats{

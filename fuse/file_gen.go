@@ -92,7 +92,6 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 // before you trust its answers.
 type Mapped struct {
 	core
-	image *container.Image
 }
 
 // Open maps a saved filter, with no copy. Where there is no mmap, it reads
@@ -117,7 +116,7 @@ func mapped(c core, image container.Image, err error) (*Mapped, error) {
 		return nil, err
 	}
 	m := &Mapped{core: c}
-	m.image = &image
+	m.image, m.pager = &image, image.Pager()
 	return m, nil
 }
 
@@ -164,7 +163,8 @@ func (m *Mapped) UnmarshalBinary(data []byte) error {
 // UnmarshalJSON is UnmarshalBinary for what MarshalJSON returns. Given {} or null, it leaves m unchanged.
 func (m *Mapped) UnmarshalJSON(text []byte) error { return container.DecodeJSON(text, m) }
 
-// Close releases the mapping. It must not overlap with any other call on m.
+// Close releases the mapping, or the private copy. A filter that is dropped without it is released by the garbage collector.
+// Close must not overlap with any other call on m.
 // Afterwards Close does nothing, and any other use of the filter panics with a message.
 func (m *Mapped) Close() error {
 	image := m.image

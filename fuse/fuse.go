@@ -14,6 +14,7 @@ import (
 
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/paging"
 )
 
 var le = binary.LittleEndian
@@ -30,6 +31,8 @@ type core struct {
 	slots  []byte
 	shards []shard
 	width
+	image *container.Image // set if the payload lies in a saved filter
+	pager *paging.Pager
 }
 
 // width is the size of a slot: 1 << width bytes.
@@ -77,6 +80,15 @@ func (s *shard) locate(hash uint64) (a, b, c uint64) {
 func (f *core) shardOf(hash uint64) *shard {
 	i, _ := bits.Mul64(hash, uint64(len(f.shards)))
 	return &f.shards[i]
+}
+
+const maxPlaces = 3
+
+func (f *core) appendPlaces(offsets []uint64, hash uint64) []uint64 {
+	s := f.shardOf(hash)
+	a, b, c := s.locate(hash)
+	start := uint64(len(f.data)-len(f.slots)) + s.first<<f.width
+	return append(offsets, start+a<<f.width, start+b<<f.width, start+c<<f.width)
 }
 
 func (f *core) contains(hash uint64) bool {

@@ -48,7 +48,7 @@ func (p *peeler) solve(f *core, s *shard, keys uint64, hashes replay) error {
 			if s.rate(f.width) <= f.base.Rate {
 				return nil
 			}
-			clear(s.slots)
+			mem.Clear(s.slots)
 		}
 	}
 	return fmt.Errorf("%w: %d attempts found no place for these keys; try another seed, and check that ready hashes mix all 64 bits well",

@@ -91,6 +91,7 @@ func (s *shard) rate(w width) float64 {
 // Stats reports the filter's state. Count and Capacity are its distinct keys, and Fill is keys per slot.
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
+	defer f.image.Sweep()()
 	keys := f.base.Capacity
 	var sum float64
 	for i := range f.shards {

@@ -14,7 +14,7 @@ func (f *core) header() container.Header {
 }
 
 func describe(h *container.Header, base container.Base, _ *option.Values) (core, error) {
-	f := core{base, slotArray{homes: h.Params[0], width: h.Params[1]}, h.Params[2]}
+	f := core{base: base, slotArray: slotArray{homes: h.Params[0], width: h.Params[1]}, count: h.Params[2]}
 	if f.homes == 0 || f.homes%blockSlots != 0 || f.homes > maxHomes || f.width < 1 || f.width > maxWidth(f.homes) ||
 		f.count > base.Capacity || base.Capacity > f.homes {
 		return f, h.OutOfRange()

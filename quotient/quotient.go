@@ -18,6 +18,8 @@ import (
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/paging"
 	"github.com/blocked/blocked/internal/prefetch"
 )
 
@@ -32,6 +34,8 @@ type core struct {
 	base container.Base
 	slotArray
 	count uint64
+	image *container.Image // set if the payload lies in a saved filter
+	pager *paging.Pager
 }
 
 var (
@@ -42,6 +46,15 @@ var (
 func (f *core) fingerprint(hash uint64) uint64 {
 	fingerprint, _ := bits.Mul64(hash, f.universe())
 	return fingerprint
+}
+
+const maxPlaces = 2
+
+// appendPlaces gives the home's block and the start of the next, which seldom lie in two pages.
+func (f *core) appendPlaces(offsets []uint64, hash uint64) []uint64 {
+	home, _ := bits.Mul64(hash, f.homes)
+	at := f.blockAt(home)
+	return append(offsets, at, at+f.blockBytes())
 }
 
 func (f *core) prefetch(hashes []uint64) {
@@ -158,6 +171,6 @@ func (f *Filter) remove(hash uint64) bool {
 
 // Clear removes every key.
 func (f *Filter) Clear() {
-	clear(f.data)
+	mem.Clear(f.data)
 	f.count = 0
 }

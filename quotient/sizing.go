@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"runtime"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/container"
@@ -75,6 +76,7 @@ func (t *slotArray) rateAt(keys uint64) float64 { return float64(keys) / float64
 // every copy of a key. FingerprintBits is what a slot stores of a fingerprint. It reads at most 1,024 words, for Skewed.
 func (f *core) Stats() blocked.Stats {
 	f.base.Live()
+	defer runtime.KeepAlive(f) // it reads only a sample, and so is no sweep
 	return blocked.Stats{
 		Bytes: f.bytes(), FingerprintBits: int(f.width), Capacity: f.base.Capacity, TargetRate: f.base.Rate,
 		Fill: float64(f.count) / float64(f.homes), Count: f.count, Rate: f.rateAt(f.count), Skewed: f.skewed(),

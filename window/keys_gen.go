@@ -33,11 +33,12 @@ func (f *core) Contains(key []byte) bool { return f.ContainsString(keyhash.AsStr
 func (f *core) ContainsString(key string) bool {
 	// The fewer instructions a probe takes, the more cache misses the CPU overlaps.
 	h := f.base.Live()
-	if h.Plain() && keyhash.IsShort(key) {
-		first, last := keyhash.Ends(key)
-		return f.contains(keyhash.Short(first, last, len(key), h.Seed))
+	if !h.Plain() || !keyhash.IsShort(key) {
+		return f.contains(h.String(key))
 	}
-	return f.contains(h.String(key))
+	first, last := keyhash.Ends(key)
+	hash := keyhash.Short(first, last, len(key), h.Seed)
+	return f.contains(hash)
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.
@@ -157,11 +158,12 @@ func (f *Growing) Contains(key []byte) bool { return f.ContainsString(keyhash.As
 func (f *Growing) ContainsString(key string) bool {
 	// The fewer instructions a probe takes, the more cache misses the CPU overlaps.
 	h := f.base.Live()
-	if h.Plain() && keyhash.IsShort(key) {
-		first, last := keyhash.Ends(key)
-		return f.contains(keyhash.Short(first, last, len(key), h.Seed))
+	if !h.Plain() || !keyhash.IsShort(key) {
+		return f.contains(h.String(key))
 	}
-	return f.contains(h.String(key))
+	first, last := keyhash.Ends(key)
+	hash := keyhash.Short(first, last, len(key), h.Seed)
+	return f.contains(hash)
 }
 
 // ContainsUint64 is Contains for an integer, which is the same key as its 8 little-endian bytes.

@@ -1,6 +1,7 @@
 package container
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/blocked/blocked/internal/keyhash"
@@ -38,6 +39,7 @@ func (k *Codec[C]) load(opts []option.Option, read func(Decode) error) (c C, err
 		if err != nil {
 			return err
 		}
+		r.owner = cmp.Or(v.Owner, r.owner)
 		if k.Fill != nil {
 			return k.Fill(&c, r)
 		}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,14 +16,19 @@ import (
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/internal/osfile"
+	"github.com/blocked/blocked/internal/paging"
 )
 
 // Image is a whole container that lies in memory or in a mapping.
 type Image struct {
 	sealed
 	path  string
-	unmap func() error
+	owner *mem.Owner // of the mapping or the copy; nil for a view
+	pager *paging.Pager
 }
+
+// Pager returns what advises on the mapping, or nil.
+func (m *Image) Pager() *paging.Pager { return m.pager }
 
 // Attach is a kind's part in opening. It checks the header, and keeps the payload, which is read-only.
 type Attach func(h *Header, payload []byte) error
@@ -35,7 +42,7 @@ func (attach Attach) guarded(h *Header, m *Image, payloadAt uint64) (err error) 
 
 // View opens the container that fills data, in place unless the options ask for a copy.
 func View(data []byte, kind Kind, v *option.Values, attach Attach) (Image, error) {
-	return open(bytes.NewReader(data), int64(len(data)), kind, v, attach, func() (image Image, err error) {
+	return open(bytes.NewReader(data), int64(len(data)), kind, v, attach, func(uint64) (image Image, err error) {
 		image.data = data
 		if v.Has(option.Preload) {
 			err = osfile.Preload(data)
@@ -73,29 +80,35 @@ func Open(path string, kind Kind, v *option.Values, attach Attach) (_ Image, err
 		return Image{}, err
 	}
 	size := max(0, info.Size()-offset)
-	image, err := open(io.NewSectionReader(f, offset, size), size, kind, v, attach, func() (image Image, err error) {
-		image.data, image.unmap, err = osfile.Map(f, info.Size())
+	mapped := false
+	image, err := open(io.NewSectionReader(f, offset, size), size, kind, v, attach, func(payloadAt uint64) (Image, error) {
+		mapping, unmap, err := osfile.Map(f, info.Size())
 		if err != nil {
-			return image, err
+			return Image{}, err
 		}
+		if v.OnMap == nil {
+			unmap = noteUnguarded(path, info, unmap)
+		}
+		pager := paging.New(mapping, uint64(offset)+payloadAt)
+		image := Image{sealed: sealed{data: mapping[offset:]}, owner: mem.NewOwner(), pager: pager}
+		image.owner.Defer(func() error {
+			pager.Close()
+			return unmap()
+		})
+		mapped = true
 		if v.Has(option.Preload) {
-			err = osfile.Preload(image.data)
+			err = pager.Preload(mapping)
 		}
-		image.data = image.data[offset:]
 		return image, err
 	})
-	switch {
-	case image.unmap == nil:
-	case v.OnMap != nil:
+	if err == nil && mapped && v.OnMap != nil {
 		v.OnMap(image.data, image.headerSum, image.checksum)
-	default:
-		image.unmap = noteUnguarded(path, info, image.unmap)
 	}
 	image.path = path
 	return image, WithPath(path, err)
 }
 
-func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attach, inPlace func() (Image, error)) (Image, error) {
+func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attach, inPlace func(payloadAt uint64) (Image, error)) (Image, error) {
 	// The checksum comes first: whatever is read after it belongs to the same file, or fails to match it.
 	checksum, early := wordAt(src, size-trailerSize)
 	// The header is read, not mapped, so that a bad file costs no mapping and no copy.
@@ -113,7 +126,7 @@ func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attac
 
 	image, err := Image{}, errors.ErrUnsupported
 	if !v.Has(option.PrivateCopy) {
-		image, err = inPlace()
+		image, err = inPlace(r.consumed)
 		image.seal = opened
 	}
 	copied := errors.Is(err, errors.ErrUnsupported)
@@ -134,14 +147,15 @@ func open(src io.ReaderAt, size int64, kind Kind, v *option.Values, attach Attac
 
 // copyImage reads and verifies the container whose header r has read.
 func copyImage(src io.ReaderAt, size int64, r *Reader) (Image, error) {
-	data, err := mem.ReadKnown(io.NewSectionReader(src, 0, size), uint64(size))
+	image := Image{owner: mem.NewOwner()}
+	data, err := image.owner.ReadKnown(io.NewSectionReader(src, 0, size), uint64(size))
 	if errors.Is(err, io.ErrUnexpectedEOF) || err == nil && xxh3.Hash(data[:r.consumed]) != r.sum.Sum64() {
 		err = Corrupt("the file changed while it was read")
 	}
 	if err != nil {
-		return Image{}, err
+		return image, err
 	}
-	image := Image{sealed: sealed{data, seal{r.headerSum, le.Uint64(data[size-trailerSize:])}}}
+	image.sealed = sealed{data, seal{r.headerSum, le.Uint64(data[size-trailerSize:])}}
 	return image, image.Verify()
 }
 
@@ -158,10 +172,12 @@ func (m *Image) VerifyWith(check func() error) error {
 
 func (m *Image) verify(check func() error) (err error) {
 	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err, m.intact)
+	defer m.Sweep()()
 	end := len(m.data) - trailerSize
-	// The streaming hash returns from assembly often, so the goroutine can be preempted.
 	var sum xxh3.Hasher
-	_, _ = sum.Write(m.data[:end]) // a hash never fails
+	for piece := range slices.Chunk(m.data[:end], mem.Piece) {
+		_, _ = sum.Write(piece) // a hash never fails
+	}
 	if err := matchSum(sum.Sum64(), m.data[end:]); err != nil {
 		return err
 	}
@@ -175,6 +191,7 @@ func (m *Image) verify(check func() error) (err error) {
 // WriteTo copies the container to w as it is, once it has verified. Writing it anew
 // would give a damaged payload a valid checksum.
 func (m *Image) WriteTo(w io.Writer) (int64, error) {
+	defer m.Sweep()()
 	if err := m.Verify(); err != nil {
 		return 0, err
 	}
@@ -198,12 +215,23 @@ func (m *Image) WriteTo(w io.Writer) (int64, error) {
 	return out.written, err
 }
 
-// Close releases the mapping, if there is one. Further calls do nothing.
-func (m *Image) Close() error {
-	unmap := m.unmap
-	*m = Image{}
-	if unmap == nil {
-		return nil
+// Sweep comes before work that reads the whole image, which may be nil. Use it in this form:
+//
+//	defer image.Sweep()()
+func (m *Image) Sweep() (end func()) {
+	if m == nil {
+		return func() {}
 	}
-	return unmap()
+	m.pager.BeginSweep()
+	return func() {
+		m.pager.EndSweep()
+		runtime.KeepAlive(m.owner)
+	}
+}
+
+// Close releases the mapping or the copy. Further calls do nothing.
+func (m *Image) Close() error {
+	owner := m.owner
+	*m = Image{}
+	return owner.Close()
 }

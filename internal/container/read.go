@@ -18,6 +18,7 @@ import (
 type Reader struct {
 	Header
 	src       io.Reader
+	owner     *mem.Owner // of the payload
 	sum       xxh3.Hasher
 	consumed  uint64
 	headerSum uint64
@@ -31,6 +32,9 @@ type Decode func(r *Reader) error
 // When src ends before the first byte, the error is both ErrTruncated and io.EOF.
 func Read(src io.Reader, kind Kind, decode Decode) (int64, error) {
 	r := Reader{src: src}
+	if outer, nested := src.(*Reader); nested {
+		r.owner = outer.owner
+	}
 	err := r.load(kind, remaining(src), false, decode)
 	return int64(r.consumed), err
 }
@@ -164,9 +168,9 @@ func (r *Reader) Read(p []byte) (int, error) {
 // Payload reads the whole payload into aligned memory.
 func (r *Reader) Payload() ([]byte, error) {
 	if r.sizeKnown {
-		return mem.ReadKnown(r, r.PayloadLen)
+		return r.owner.ReadKnown(r, r.PayloadLen)
 	}
-	return mem.ReadClaimed(r, r.PayloadLen)
+	return r.owner.ReadClaimed(r, r.PayloadLen)
 }
 
 func (r *Reader) checkTrailer() error {

@@ -55,7 +55,7 @@ func TestWrittenOver(t *testing.T) {
 			for reads := range 6 {
 				var got content
 				file := &changing{bytes.Clone(first), other, reads}
-				image, err := open(file, int64(len(first)), Blocked, &option.Values{}, got.attach, func() (Image, error) {
+				image, err := open(file, int64(len(first)), Blocked, &option.Values{}, got.attach, func(uint64) (Image, error) {
 					return Image{sealed: sealed{data: file.data}}, nil
 				})
 				if err == nil && image.Verify() == nil && !bytes.Equal(encoded(t, got), file.data) {

@@ -33,11 +33,11 @@ func ReadBytes(r io.Reader, size uint64) (data []byte, n int64, err error) {
 	left := remaining(r)
 	switch {
 	case left < 0:
-		data, err = mem.ReadClaimed(counter, size)
+		data, err = mem.Heap.ReadClaimed(counter, size)
 	case uint64(left) < size:
 		err = io.ErrUnexpectedEOF
 	default:
-		data, err = mem.ReadKnown(counter, size)
+		data, err = mem.Heap.ReadKnown(counter, size)
 	}
 	n = math.MaxInt64 - counter.N
 	if endedEarly(err) {

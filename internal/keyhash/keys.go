@@ -87,3 +87,10 @@ func OneIf(b bool) int {
 	}
 	return 0
 }
+
+// From returns the keys from an index on.
+func (k *Keys) From(at int) Keys {
+	return Keys{tail(k.Bytes, at), tail(k.Strings, at), tail(k.Uint64s, at), tail(k.Hashes, at)}
+}
+
+func tail[T any](all []T, at int) []T { return all[min(at, len(all)):] }

@@ -2,4 +2,5 @@
 
 package mem
 
-func adviseHuge([]byte) {}
+func adviseHuge([]byte)     {}
+func adviseHugeHeap([]byte) {}

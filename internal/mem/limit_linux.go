@@ -40,3 +40,16 @@ func cgroupLimit(mount, membership string) uint64 {
 	}
 	return limit
 }
+
+// Spare returns how much of a file the page cache could hold without pushing out what programs use.
+func Spare() uint64 {
+	spare := machineLimit() / 4 * 3
+	info, _ := os.ReadFile("/proc/meminfo")
+	if _, rest, ok := strings.Cut(string(info), "MemAvailable:"); ok {
+		number, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+		if kib, err := strconv.ParseUint(number, 10, 64); err == nil {
+			spare = min(spare, kib<<10)
+		}
+	}
+	return spare
+}

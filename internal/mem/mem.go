@@ -24,9 +24,9 @@ func Alloc(size uint64) ([]byte, error) {
 	if err := Check(size); err != nil {
 		return nil, err
 	}
-	b := Aligned(int(size))
-	adviseHuge(b)
-	return b, nil
+	buf := make([]byte, size+Line-1)
+	adviseHugeHeap(buf)
+	return align(buf), nil
 }
 
 // Check returns an error if this process cannot have size bytes more.
@@ -47,9 +47,10 @@ func Check(size uint64) error {
 }
 
 // Aligned is Alloc without the check and the huge pages, for sizes that are known to fit.
-func Aligned(size int) []byte {
-	buf := make([]byte, size+Line-1)
-	skip := int(-address(buf) % Line)
+func Aligned(size int) []byte { return align(make([]byte, size+Line-1)) }
+
+func align(buf []byte) []byte {
+	skip, size := int(-address(buf)%Line), len(buf)-(Line-1)
 	return buf[skip : skip+size : skip+size]
 }
 

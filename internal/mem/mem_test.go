@@ -25,8 +25,8 @@ func TestAllocIsAlignedAndZero(t *testing.T) {
 func TestTooLargeIsAnError(t *testing.T) {
 	for _, size := range []uint64{1 << 60, math.MaxInt64, math.MaxUint64} {
 		_, allocErr := Alloc(size)
-		_, knownErr := ReadKnown(bytes.NewReader(nil), size)
-		_, claimedErr := ReadClaimed(bytes.NewReader(make([]byte, trustedSize)), size)
+		_, knownErr := Heap.ReadKnown(bytes.NewReader(nil), size)
+		_, claimedErr := Heap.ReadClaimed(bytes.NewReader(make([]byte, trustedSize)), size)
 		for i, err := range []error{allocErr, knownErr, claimedErr} {
 			if !errors.Is(err, errs.ErrTooLarge) {
 				t.Errorf("size %d, call %d: got %v", size, i, err)
@@ -40,12 +40,12 @@ func TestReadClaimed(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for _, size := range []int{1, trustedSize, trustedSize + 1, 2*trustedSize + 2, len(data) - 1} {
 		src := bytes.NewReader(data)
-		got, err := ReadClaimed(iotest.HalfReader(src), uint64(size))
+		got, err := Heap.ReadClaimed(iotest.HalfReader(src), uint64(size))
 		if err != nil || !bytes.Equal(got, data[:size]) || address(got)%Line != 0 || src.Len() != len(data)-size {
 			t.Errorf("size %d: wrong bytes, alignment or count; error %v", size, err)
 		}
 		for _, cut := range []int{0, size / 2, size - 1} {
-			if _, err := ReadClaimed(bytes.NewReader(data[:cut]), uint64(size)); !errors.Is(err, io.ErrUnexpectedEOF) {
+			if _, err := Heap.ReadClaimed(bytes.NewReader(data[:cut]), uint64(size)); !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Errorf("%d bytes of %d: got %v", cut, size, err)
 			}
 		}
@@ -57,7 +57,7 @@ func TestFalseClaimAllocatesLittle(t *testing.T) {
 	src := bytes.NewReader(make([]byte, sent))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := ReadClaimed(src, 64*sent)
+	_, err := Heap.ReadClaimed(src, 64*sent)
 	runtime.ReadMemStats(&after)
 	if n := after.TotalAlloc - before.TotalAlloc; n > 3*sent || !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("allocated %d bytes, error %v", n, err)

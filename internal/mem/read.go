@@ -13,12 +13,15 @@ const (
 	maxStage    = 4 << 20
 )
 
-// ReadClaimed reads size bytes into memory from Alloc, where size is only a
+// Heap is the nil Owner.
+var Heap *Owner
+
+// ReadClaimed reads size bytes into memory from o.Alloc, where size is only a
 // header's claim. It allocates the whole once half has really arrived. Until
 // then the bytes wait in Scratch memory, which goes back to the system as it is
 // copied, so a true claim costs little more than size and a false one little more
 // than twice the bytes sent. A short stream gives io.ErrUnexpectedEOF.
-func ReadClaimed(r io.Reader, size uint64) ([]byte, error) {
+func (o *Owner) ReadClaimed(r io.Reader, size uint64) ([]byte, error) {
 	type stage struct {
 		buf     []byte
 		release func()
@@ -49,21 +52,21 @@ func ReadClaimed(r io.Reader, size uint64) ([]byte, error) {
 		arrived += n
 	}
 
-	data, err := Alloc(size)
+	data, err := o.Alloc(size)
 	if err != nil {
 		return nil, err
 	}
 	rest := data
 	for ; len(stages) > 0; stages = stages[1:] {
-		rest = rest[copy(rest, stages[0].buf):]
+		rest = rest[Copy(rest, stages[0].buf):]
 		stages[0].release()
 	}
 	return data, readFull(r, rest)
 }
 
 // ReadKnown is ReadClaimed for a source that is known to hold size bytes.
-func ReadKnown(r io.Reader, size uint64) ([]byte, error) {
-	data, err := Alloc(size)
+func (o *Owner) ReadKnown(r io.Reader, size uint64) ([]byte, error) {
+	data, err := o.Alloc(size)
 	if err != nil {
 		return nil, err
 	}

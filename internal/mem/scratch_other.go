@@ -4,6 +4,8 @@ package mem
 
 import "errors"
 
+const hasScratch = false
+
 // Scratch returns size bytes, and a function to call when they are no longer needed.
 // This platform has no memory outside the Go heap, and no way to ask how much is left.
 func Scratch(size int) (buf []byte, release func(), err error) {

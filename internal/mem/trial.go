@@ -2,6 +2,8 @@
 
 package mem
 
+const hasScratch = true
+
 // tryAllocating asks the system for size bytes, and hands them back untouched.
 func tryAllocating(size int) error {
 	_, release, err := Scratch(size)

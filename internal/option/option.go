@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/blocked/blocked/internal/errs"
+	"github.com/blocked/blocked/internal/mem"
 )
 
 // Names is a set of options.
@@ -35,19 +36,21 @@ const (
 	Keyless
 	// Opened is not public. It sets Source.
 	Opened
+	// Owned is not public. It sets Owner.
+	Owned
 )
 
 var spelled = [...]string{
 	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
 	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations", "WithTempDir", "WithAutoBlocksPerKey",
-	"Watch", "Keyless", "Opened",
+	"Watch", "Keyless", "Opened", "Owned",
 }
 
 // The options that all constructors, and all loaders, accept.
 const (
 	Hashing  = Seed | IgnoreCase | Secret
 	Creating = Hashing | Metadata
-	Loading  = Hashing | Preload | PrivateCopy | Watch | Keyless | Opened
+	Loading  = Hashing | Preload | PrivateCopy | Watch | Keyless | Opened | Owned
 )
 
 // Values is what a list of options asks for.
@@ -65,6 +68,8 @@ type Values struct {
 	OnMap func(file []byte, headerSum, checksum uint64)
 	// Source is for Open, in place of the file at its path.
 	Source Source
+	// Owner takes the payloads that are read. The caller must keep it alive while it uses the filter.
+	Owner *mem.Owner
 }
 
 // Source is a container in an open file, whose header and metadata have been read as Head.

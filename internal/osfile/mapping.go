@@ -25,7 +25,7 @@ func Map(f *os.File, size int64) (data []byte, unmap func() error, err error) {
 	return data, unmap, nil
 }
 
-// Preload brings every page of a mapping into memory. data must start where the mapping does.
+// Preload brings every page of data into memory. It is quickest if data starts at a page.
 func Preload(data []byte) (err error) {
 	populate(data)
 	// Touching the pages is quick now, and works where that advice is unknown or ignored.

@@ -106,12 +106,18 @@ var checkout = func() string {
 func Need(tb testing.TB, path string) string {
 	tb.Helper()
 	if _, err := os.Stat(path); err != nil {
-		if os.Getenv("CI") == "true" {
-			tb.Fatalf("CI needs this key list: %v", err)
-		}
-		tb.Skipf("the key list is not installed: %v", err)
+		Unavailable(tb, fmt.Sprint("the key list is not installed: ", err))
 	}
 	return path
+}
+
+// Unavailable skips a test that this machine cannot run, or fails it in CI.
+func Unavailable(tb testing.TB, why string) {
+	tb.Helper()
+	if os.Getenv("CI") == "true" {
+		tb.Fatal("CI must run this test, but ", why)
+	}
+	tb.Skip(why)
 }
 
 // Lines returns the lines of a file that Need accepts.
