@@ -116,16 +116,47 @@ func TableContains(filter, key []byte) bool {
 
 // TableContainsHash is [TableContains] for a ready hash, which then serves for every table.
 func TableContainsHash(filter []byte, hash uint64) bool {
-	size := len(filter) - tableTrailerLen
-	if size < blockBytes || size%blockBytes != 0 {
-		return true
-	}
-	trailer := le.Uint64(filter[size:])
-	blocks, k := uint64(size/blockBytes), int(byte(trailer>>32))
-	if blocks > maxBlocks || k < 1 || k > maxK || trailer != tableTrailer(blocks, k) {
+	blocks, k, ok := tableShape(filter)
+	if !ok {
 		return true
 	}
 	var t blockArray
-	t.init(filter[:size], blocks, k, 1)
+	t.init(filter[:len(filter)-tableTrailerLen], blocks, k, 1)
 	return t.contains(hash)
+}
+
+// TableContainsBatch sets found[i] to TableContains(filter, keys[i]), and returns how many are true.
+// It overlaps the keys' cache misses, and does not allocate. It panics if found is shorter than keys.
+func TableContainsBatch(filter []byte, keys [][]byte, found []bool) int {
+	return tableContainsKeys(filter, &keyhash.Keys{Bytes: keys}, found)
+}
+
+// TableContainsHashBatch is [TableContainsBatch] for ready hashes.
+func TableContainsHashBatch(filter []byte, hashes []uint64, found []bool) int {
+	return tableContainsKeys(filter, &keyhash.Keys{Hashes: hashes}, found)
+}
+
+func tableContainsKeys(filter []byte, keys *keyhash.Keys, found []bool) int {
+	found = keys.Answers(found)
+	blocks, k, ok := tableShape(filter)
+	if !ok {
+		for i := range found {
+			found[i] = true
+		}
+		return len(found)
+	}
+	var f core // its zero hasher is XXH3-64 with seed 0
+	f.init(filter[:len(filter)-tableTrailerLen], blocks, k, 1)
+	return f.containsWarm(keys, found)
+}
+
+// tableShape reads the trailer. ok is false if the bytes are no filter.
+func tableShape(filter []byte) (blocks uint64, k int, ok bool) {
+	size := len(filter) - tableTrailerLen
+	if size < blockBytes || size%blockBytes != 0 {
+		return 0, 0, false
+	}
+	trailer := le.Uint64(filter[size:])
+	blocks, k = uint64(size/blockBytes), int(byte(trailer>>32))
+	return blocks, k, blocks <= maxBlocks && k >= 1 && k <= maxK && trailer == tableTrailer(blocks, k)
 }

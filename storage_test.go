@@ -42,6 +42,30 @@ func TestTableFindsItsKeysAtAnyAlignment(t *testing.T) {
 	})
 }
 
+func TestTableBatchesMatchSingleProbes(t *testing.T) {
+	keys := append(testkit.Keys("a key ", 3000), testkit.Keys("a key that is rather longer ", 3000)...)
+	filter := append([]byte{0}, buildTable(10, keys[1500:4500])...)[1:]
+	hashes, want := make([]uint64, len(keys)), make([]bool, len(keys))
+	for i, key := range keys {
+		hashes[i], want[i] = xxh3.Hash(key), TableContains(filter, key)
+	}
+	eachKernel(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 5, 100, 2049, len(keys)} {
+			byKey, byHash, count := make([]bool, n), make([]bool, n), 0
+			each(want[:n], func(b bool) { count += oneIf(b) })
+			allocs := testing.AllocsPerRun(5, func() {
+				if TableContainsBatch(filter, keys[:n], byKey) != count || TableContainsHashBatch(filter, hashes[:n], byHash) != count {
+					t.Fatalf("%d keys: the count is not %d", n, count)
+				}
+			})
+			if allocs != 0 || !slices.Equal(byKey, want[:n]) || !slices.Equal(byHash, want[:n]) {
+				t.Errorf("%d keys: wrong answers, or %v allocations", n, allocs)
+			}
+		}
+	})
+	testkit.Panics(t, "result slice", func() { TableContainsBatch(nil, keys, nil) })
+}
+
 func TestTableRate(t *testing.T) {
 	for bitsPerKey, rate := range map[float64]float64{10: 0.01, 16: 0.001} {
 		filter, probes := buildTable(bitsPerKey, testkit.Keys("key", 100_000)), testkit.Hashes(1, testkit.Scaled(1e6))
@@ -70,6 +94,13 @@ func TestMalformedTablesAnswerMaybe(t *testing.T) {
 	if TableContains(filter, nil) || slices.ContainsFunc(bad, func(b []byte) bool { return !TableContains(b, nil) }) {
 		t.Error("a malformed filter says no, or the whole one maybe")
 	}
+	for _, b := range bad {
+		found := make([]bool, 4)
+		count := TableContainsBatch(b, make([][]byte, 2), found) + TableContainsHashBatch(b, []uint64{1}, found[2:])
+		if count != 3 || !slices.Equal(found, []bool{true, true, true, false}) {
+			t.Fatalf("batches on a malformed filter give %d, %v", count, found)
+		}
+	}
 }
 
 func TestGoldenTable(t *testing.T) {
@@ -86,7 +117,9 @@ func FuzzTableContains(f *testing.F) {
 		// Whatever the trailer says, full blocks contain every key.
 		full := bytes.Repeat([]byte{0xff}, len(filter))
 		copy(full[max(0, len(filter)-tableTrailerLen):], filter[max(0, len(filter)-tableTrailerLen):])
-		TableContains(filter, key)
+		if TableContainsBatch(filter, [][]byte{key}, make([]bool, 1)) != oneIf(TableContains(filter, key)) {
+			t.Error("a batch differs from a single probe")
+		}
 		if !TableContains(full, key) {
 			t.Error("a full filter lacks a key")
 		}

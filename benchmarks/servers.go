@@ -26,6 +26,9 @@ const (
 	sharedAdd     = "Add keys, singly, all cores"
 	sharedTestAdd = "TestAndAdd keys, singly, all cores"
 	tableProbe    = "Probe a table"
+	tableBatch    = "Probe a table, in batches"
+	tableHash     = "Probe a table by hash, singly"
+	readyHashes   = "ready hashes"
 	tableBuild    = "Build a table"
 	tenFilters    = "Probe one key in ten filters"
 )
@@ -37,6 +40,7 @@ func measureServers(r *harness.Run) {
 		handle := w.addSharedProbes(filepath.Join(dir, "filter"))
 		w.addSharedAdds()
 		w.addGroup()
+		w.addTableBatches()
 		for _, bits := range []int{10, 16} {
 			w.addPolicy(fmt.Sprint("blocked at ", bits), must(blockedpebble.NewPolicy(float64(bits))))
 			w.addPolicy(fmt.Sprint("pebble at ", bits), pebblebloom.FilterPolicy(bits))
@@ -49,6 +53,7 @@ func measureServers(r *harness.Run) {
 		r.AtMost(s.name, "Concurrent batch probe, to plain", w.time(probeKeyBatch, concurrent), w.time(probeKeyBatch, ours), 1.15)
 		r.AtMost(s.name, "Batch probe through the handle, to plain", w.time(probeKeyBatch, reloadHandle), w.time(probeKeyBatch, ours), 1.1)
 		r.Faster(s.name, "Concurrent add, to "+behindMutex, w.time(sharedAdd, concurrent), w.time(sharedAdd, behindMutex), 4)
+		r.Faster(s.name, tableBatch+", to single hashes", w.time(tableBatch, readyHashes), w.time(tableHash, readyHashes), 2)
 		for _, work := range []string{tableProbe, tableBuild} {
 			for _, bits := range []int{10, 16} {
 				r.AtMost(s.name, fmt.Sprintf("%s at %d bits, to pebble", work, bits),
@@ -134,6 +139,24 @@ func (w *workload) addGroup() {
 			for i, f := range filters {
 				found[i] = f.Contains(key)
 			}
+		}
+	})
+}
+
+func (w *workload) addTableBatches() {
+	byKey, byHash := must(blocked.NewTableBuilder(10)), must(blocked.NewTableBuilder(10))
+	keys.Each(0, w.keys, func(s keys.Set) {
+		for i, key := range s.Bytes {
+			byKey.Add(key)
+			byHash.AddHash(s.Hashes[i])
+		}
+	})
+	ofKeys, ofHashes := must(byKey.Finish(nil)), must(byHash.Finish(nil))
+	w.add(tableBatch, harness.Filter{Name: "keys"}, w.half, func(s keys.Set) { blocked.TableContainsBatch(ofKeys, s.Bytes, found) })
+	w.add(tableBatch, harness.Filter{Name: readyHashes}, w.half, func(s keys.Set) { blocked.TableContainsHashBatch(ofHashes, s.Hashes, found) })
+	w.add(tableHash, harness.Filter{Name: readyHashes}, w.half, func(s keys.Set) {
+		for i, hash := range s.Hashes {
+			found[i] = blocked.TableContainsHash(ofHashes, hash)
 		}
 	})
 }
