@@ -11,10 +11,10 @@
 //   - Keys are byte slices, strings, integers or ready hashes, singly or in
 //     batches. Batches are several times as fast on large filters. Neither allocates.
 //   - [Filter.WriteFile] saves a filter, [ReadFile] loads it, and [Open] and [View]
-//     probe a saved one in place.
+//     probe a saved one in place. [OpenRemote] probes one in object storage, or inside a larger file.
 //   - For servers there are [Concurrent], [WithSecret], [Stats], [Canary], and package reload.
 //     [Shard] splits a set over several filters.
-//   - For storage engines there are [TableBuilder], [TableContains] and [Group].
+//   - For storage engines there are [TableBuilder], [TableContains], [TableContainsBatch] and [Group].
 //
 // Other kinds of filter are in packages beside this one, with its method names, options and errors: scalable grows,
 // window forgets, counting, cuckoo and quotient remove keys, and fuse is for lists that never change.
