@@ -50,9 +50,9 @@ func WithMetadata(pairs map[string]string) Option {
 }
 
 // WithPreload makes [Open] and [View] bring every page into memory before they return,
-// so that the first probes do not wait for the disk. The other loaders always do.
+// so that the first probes do not wait for the disk. A mapping gets huge pages where the file system has them. The other loaders always do.
 func WithPreload() Option { return option.New(option.Preload, nil) }
 
 // WithPrivateCopy makes [Open] and [View] copy and verify the filter,
-// so that no later change to the file or the bytes can harm it. The other loaders always do.
+// so that no later change to the file or the bytes can harm it. The copy lies outside the Go heap until Close. The other loaders always do.
 func WithPrivateCopy() Option { return option.New(option.PrivateCopy, nil) }
