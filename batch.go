@@ -19,16 +19,12 @@ func (f *core) containsKeys(keys *keyhash.Keys, found []bool) (count int) {
 
 // containsCold serves a mapping that may not be in memory.
 func (f *core) containsCold(keys *keyhash.Keys, found []bool) (count int) {
-	done := f.pager.Batch(len(found), func(at, n int) {
-		if n > 1 {
-			step := keys.From(at)
-			count += f.containsStaged(&step, found[at:at+n], true)
-			return
-		}
+	done := f.pager.Batch(len(found), func(at int) {
 		var hash [1]uint64
 		f.watch(f.hasher.Fill(hash[:], keys, at)[0])
-		found[at] = f.contains(hash[0])
-		count += keyhash.OneIf(found[at])
+	}, func(at, n int) {
+		step := keys.From(at)
+		count += f.containsStaged(&step, found[at:at+n], true)
 	})
 	rest := keys.From(done)
 	return count + f.containsWarm(&rest, found[done:])

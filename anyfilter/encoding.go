@@ -2,6 +2,7 @@ package anyfilter
 
 import (
 	"bytes"
+	"errors"
 	"runtime"
 
 	"github.com/blocked/blocked/internal/container"
@@ -18,13 +19,14 @@ func (f Filter) MarshalBinary() ([]byte, error) {
 func (f *Filter) UnmarshalBinary(data []byte) error {
 	r := bytes.NewReader(data)
 	loaded, err := Read(r, f.hasher.SecretOption())
-	if err == nil {
-		err = container.ExpectEnd(r)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = f.Close()
-		*f = *loaded
+	if err := container.ExpectEnd(r); err != nil {
+		return errors.Join(err, loaded.Close())
 	}
+	err = f.Close()
+	*f = *loaded
 	return err
 }
 

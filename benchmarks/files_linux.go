@@ -138,6 +138,15 @@ func (f *largeFile) measureCold() {
 		for _, way := range []string{viaOpen, plainMapping} {
 			cases = append(cases, harness.Case{Work: work, Filter: harness.Filter{Name: way}, Keys: keys, Pass: pass, Uncounted: true, Prepare: func() {
 				release()
+				// A virtual machine is slow to give back memory that has lain free. This way, both find it in use.
+				if keys > 2000 {
+					for range 2 {
+						f.evict()
+						m, release = f.open(way)
+						check(m.Verify())
+						release()
+					}
+				}
 				f.evict()
 				m, release = f.open(way)
 			}})

@@ -92,6 +92,9 @@ func (f *largeFile) measurePauses() {
 	m := must(blocked.Open(f.path))
 	note("Verify", func() { check(m.Verify()) })
 	note("MarshalBinary", func() { must(m.MarshalBinary()) })
+	saved := must(m.MarshalBinary())
+	note("View WithPrivateCopy", func() { check(must(blocked.View(saved, blocked.WithPrivateCopy())).Close()) })
+	saved = nil
 	note("Shrink", func() { must(m.Shrink(2)) })
 	note("Clone", func() { must(m.Clone()) })
 	filter, bytes := must(m.Clone()), m.Plan().Bytes()
@@ -107,6 +110,7 @@ func (f *largeFile) measurePauses() {
 	wholeFilter("quotient", must(quotient.New(bytes/5, 0.01)))
 	old := classic.New(uint(2*bytes), 3)
 	note("classic ClearAll", func() { old.ClearAll() })
+	note("classic MarshalJSON", func() { must(old.MarshalJSON()) })
 	note("classic Copy", func() { old.Copy() })
 
 	names := slices.SortedFunc(maps.Keys(pauses), func(a, b string) int { return int(pauses[b] - pauses[a]) })

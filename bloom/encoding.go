@@ -103,11 +103,7 @@ func (f BloomFilter) MarshalJSON() ([]byte, error) {
 	if f.fast == nil {
 		return f.old.MarshalJSON()
 	}
-	data, err := f.MarshalBinary()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(data)
+	return container.EncodeJSON(&f)
 }
 
 // UnmarshalJSON replaces f with a filter in either JSON form. After an error f is unchanged.

@@ -166,7 +166,9 @@ func (f *BloomFilter) TestOrAddString(data string) bool { return f.TestAndAddStr
 
 // ClearAll removes every key, and returns f.
 func (f *BloomFilter) ClearAll() *BloomFilter {
-	f.set.ClearAll()
+	if f.set != nil {
+		mem.Clear(mem.Bytes(f.set.Words()))
+	}
 	return f
 }
 

@@ -124,8 +124,23 @@ func (f BloomFilter) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := set.MarshalJSON()
-	return fmt.Appendf(nil, `{"m":%d,"k":%d,"b":%s}`, f.m, f.k, text), err
+	// bitset's own method copies the whole text at once, which would hold up other goroutines. It still says which alphabet to use.
+	alphabet := base64.URLEncoding
+	if sample, _ := bitset.From([]uint64{^uint64(0)}).MarshalJSON(); bytes.Contains(sample, []byte("/")) {
+		alphabet = base64.StdEncoding
+	}
+	head := fmt.Sprintf(`{"m":%d,"k":%d,"b":"`, f.m, f.k)
+	size := uint64(len(head)) + (8+bytesFor(uint64(set.Len()))+2)/3*4 + uint64(len(`"}`))
+	if err := mem.Check(size); err != nil {
+		return nil, err
+	}
+	text := bytes.NewBuffer(append(make([]byte, 0, size), head...))
+	encoder := base64.NewEncoder(alphabet, text)
+	if _, err := set.WriteTo(encoder); err != nil {
+		return nil, err
+	}
+	err = encoder.Close()
+	return append(text.Bytes(), `"}`...), err
 }
 
 // UnmarshalJSON replaces f with the filter that [BloomFilter.MarshalJSON] gave. After an error f is unchanged.

@@ -28,14 +28,10 @@ func (f *core) probeKeys(keys *keyhash.Keys, found []bool) (count int) {
 
 func (f *core) probeCold(keys *keyhash.Keys, found []bool) (count int) {
 	found = keys.Answers(found)
-	done := f.pager.Batch(len(found), func(at, n int) {
-		if n == 1 { // a warm batch gets no further, and need not clear the buffers below
-			var buf [1]uint64
-			f.watch(f.base.Fill(buf[:], keys, at)[0])
-			found[at] = f.contains(buf[0])
-			count += keyhash.OneIf(found[at])
-			return
-		}
+	done := f.pager.Batch(len(found), func(at int) {
+		var hash [1]uint64
+		f.watch(f.base.Fill(hash[:], keys, at)[0])
+	}, func(at, n int) {
 		var (
 			buf     [paging.StepLen]uint64
 			offsets [maxPlaces * paging.StepLen]uint64

@@ -172,12 +172,21 @@ func (m *Image) VerifyWith(check func() error) error {
 
 func (m *Image) verify(check func() error) (err error) {
 	defer osfile.CatchFault(debug.SetPanicOnFault(true), &err, m.intact)
-	defer m.Sweep()()
-	end := len(m.data) - trailerSize
+	defer runtime.KeepAlive(m.owner)
+	end, done := len(m.data)-trailerSize, 0
 	var sum xxh3.Hasher
-	for piece := range slices.Chunk(m.data[:end], mem.Piece) {
-		_, _ = sum.Write(piece) // a hash never fails
+	hashAllBut := func(left int) {
+		for piece := range slices.Chunk(m.data[done:max(done, min(end, len(m.data)-left))], mem.Piece) {
+			_, _ = sum.Write(piece) // a hash never fails
+			done += len(piece)
+		}
 	}
+	if m.pager != nil {
+		if err := m.pager.Stream(hashAllBut); err != nil {
+			return err
+		}
+	}
+	hashAllBut(0)
 	if err := matchSum(sum.Sum64(), m.data[end:]); err != nil {
 		return err
 	}
@@ -185,16 +194,17 @@ func (m *Image) verify(check func() error) (err error) {
 	if sum.Sum64() != m.checksum || !m.holds() {
 		return Corrupt("the file was written over after it was opened")
 	}
+	defer m.Sweep()()
 	return check()
 }
 
 // WriteTo copies the container to w as it is, once it has verified. Writing it anew
 // would give a damaged payload a valid checksum.
 func (m *Image) WriteTo(w io.Writer) (int64, error) {
-	defer m.Sweep()()
 	if err := m.Verify(); err != nil {
 		return 0, err
 	}
+	defer m.Sweep()()
 	// The file may yet change. So w gets copies, and the checksum only if they add up to it.
 	out := summingWriter{w: w}
 	end := len(m.data) - trailerSize

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -104,6 +105,24 @@ func TestProcessReadsLittleOfAColdFile(t *testing.T) {
 			eventually(t, "the file is in memory", func() bool { return cached() > all*99/100 })
 			if err := m.Close(); err != nil {
 				t.Error(err)
+			}
+		})
+		t.Run("gone cold but for the first key", func(t *testing.T) {
+			m := testkit.Must(k.open(path, blocked.WithPreload()))
+			defer m.Close()
+			probeSome(t, f, m, hashes, false)
+			testkit.Evict(path)
+			probeSome(t, f, m, hashes[:1], true)
+			faults := func() int64 {
+				var usage syscall.Rusage
+				_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+				return int64(usage.Majflt) //nolint:unconvert // 32 bits wide on some targets
+			}
+			before := faults()
+			probeSome(t, f, m, hashes[:9000], false)
+			// Reads that are asked for together are mostly done by the time of their probes.
+			if waited := faults() - before; waited > int64(all/3) {
+				t.Errorf("%d loads waited, in a file of %d pages", waited, all)
 			}
 		})
 		t.Run("closed while it is read", func(t *testing.T) {

@@ -37,8 +37,7 @@ func adviseHugeHeap(allocation []byte) {
 	runtime.SetFinalizer(&allocation[0], func(first *byte) {
 		start := unsafe.Add(unsafe.Pointer(first), offset)
 		dropPages(unsafe.Slice((*byte)(start), length))
-		_, err := unix.MmapPtr(-1, 0, start, uintptr(length), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_FIXED)
-		if err != nil {
+		if !mapAnew(start, length) {
 			_ = unix.Madvise(unsafe.Slice((*byte)(start), length), unix.MADV_NOHUGEPAGE)
 		}
 	})

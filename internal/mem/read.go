@@ -3,6 +3,7 @@ package mem
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/blocked/blocked/internal/errs"
 )
@@ -73,10 +74,14 @@ func (o *Owner) ReadKnown(r io.Reader, size uint64) ([]byte, error) {
 	return data, readFull(r, data)
 }
 
+// readFull reads piece by piece, since a reader of memory would copy all at once.
 func readFull(r io.Reader, buf []byte) error {
-	_, err := io.ReadFull(r, buf)
-	if err == io.EOF { //nolint:errorlint // ReadFull returns it bare
-		return io.ErrUnexpectedEOF
+	for piece := range slices.Chunk(buf, Piece) {
+		if _, err := io.ReadFull(r, piece); err == io.EOF { //nolint:errorlint // ReadFull returns it bare
+			return io.ErrUnexpectedEOF
+		} else if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

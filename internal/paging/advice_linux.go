@@ -8,20 +8,11 @@ func adviseRandom(mapping []byte) bool { return unix.Madvise(mapping, unix.MADV_
 
 func adviseNeeded(page []byte) { _ = unix.Madvise(page, unix.MADV_WILLNEED) }
 
-func adviseSweep(mapping []byte, huge bool) {
-	_ = unix.Madvise(mapping, unix.MADV_NORMAL)
-	if huge {
-		_ = unix.Madvise(mapping, unix.MADV_HUGEPAGE)
-	}
-}
+func adviseNormal(part []byte) { _ = unix.Madvise(part, unix.MADV_NORMAL) }
 
-// endSweep takes back the advice for huge pages too: with it, a fault reads 2 MiB even in a random mapping.
-func endSweep(mapping []byte, huge bool) {
-	if huge {
-		_ = unix.Madvise(mapping, unix.MADV_NOHUGEPAGE)
-	}
-	adviseRandom(mapping)
-}
+func adviseHuge(part []byte) bool { return unix.Madvise(part, unix.MADV_HUGEPAGE) == nil }
+
+func adviseNotHuge(part []byte) { _ = unix.Madvise(part, unix.MADV_NOHUGEPAGE) }
 
 func majorFaults() int64 {
 	var usage unix.Rusage

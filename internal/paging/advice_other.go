@@ -6,6 +6,7 @@ package paging
 
 func adviseRandom([]byte) bool { return false }
 func adviseNeeded([]byte)      {}
-func adviseSweep([]byte, bool) {}
-func endSweep([]byte, bool)    {}
+func adviseNormal([]byte)      {}
+func adviseHuge([]byte) bool   { return false }
+func adviseNotHuge([]byte)     {}
 func majorFaults() int64       { return 0 }

@@ -43,7 +43,7 @@ type Pager struct {
 
 	hitsLeft atomic.Int32
 	faults   atomic.Int64 // the process's major faults at the last slow load
-	sweeps   atomic.Int32 // changes under mu
+	sweeps   atomic.Int32
 	mu       sync.Mutex
 	account  account
 	closed   atomic.Bool
@@ -69,14 +69,17 @@ func (p *Pager) BatchDue(keys int) bool {
 	return p != nil && (keys >= warmPeriod || rand.Uint32()&p.skipMask.Load() < uint32(keys))
 }
 
-// Batch calls probe for the first key of a batch, and then for step after step while the mapping is cold.
-// probe must Fetch before it reads. Batch returns how many keys it got through; the others need no care.
-func (p *Pager) Batch(keys int, probe func(at, n int)) (done int) {
-	probe(0, 1)
-	for done = 1; done < keys && p.skipMask.Load() == 0; {
+// Batch calls watch for a few keys of a batch, and then probe for step after step while the mapping is cold.
+// Both must Fetch. Batch returns how many keys were probed; the others need no care.
+func (p *Pager) Batch(keys int, watch func(at int), probe func(at, n int)) (done int) {
+	// The keys are chosen at random, since the first may be the same popular one in every batch.
+	for range 1 + min(keys/(8*warmPeriod), mostTimed) {
+		watch(rand.IntN(keys))
+	}
+	for done < keys && p.skipMask.Load() == 0 {
 		n := min(StepLen, keys-done)
 		probe(done, n)
-		if done == 1 && uint64(keys) >= p.pages() && p.hitsLeft.Load() == hitsToWarm {
+		if done == 0 && uint64(keys) >= p.pages() && p.hitsLeft.Load() == hitsToWarm {
 			p.warmNow() // the batch would touch most pages
 		}
 		done += n

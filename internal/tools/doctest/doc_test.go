@@ -23,7 +23,7 @@ const module = "github.com/blocked/blocked"
 
 // imports are the packages that a snippet may name.
 var imports = []string{
-	"errors", "expvar", "fmt", "log", "time",
+	"bytes", "errors", "expvar", "fmt", "log", "time",
 	module, module + "/anyfilter", module + "/counting", module + "/cuckoo", module + "/fuse", module + "/quotient", module + "/reload", module + "/scalable", module + "/window",
 }
 
