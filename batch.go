@@ -1,18 +1,32 @@
 package blocked
 
-import "github.com/blocked/blocked/internal/keyhash"
+// Batches of probes.
+
+import (
+	"bytes"
+
+	"github.com/blocked/blocked/internal/answers"
+	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
+)
 
 const (
 	// maxRun bounds one call into assembly, which cannot be preempted.
 	maxRun = 2048
 	// stageLen is how many keys go together through each of their blocks, when they have several.
 	stageLen = 512
+	// fewKeys are too few to pay for the buffers of a pipeline.
+	fewKeys = 16
 )
 
 func (f *core) containsKeys(keys *keyhash.Keys, found []bool) (count int) {
 	found = keys.Answers(found)
-	if f.pager.BatchDue(len(found)) {
+	switch {
+	case f.pager.BatchDue(len(found)):
 		return f.containsCold(keys, found)
+	case len(found) <= fewKeys && f.oneCall:
+		var buf [fewKeys]uint64
+		return f.probeRun(f.hasher.Fill(buf[:], keys, 0), nil, found)
 	}
 	return f.containsWarm(keys, found)
 }
@@ -32,11 +46,28 @@ func (f *core) containsCold(keys *keyhash.Keys, found []bool) (count int) {
 
 func (f *core) containsWarm(keys *keyhash.Keys, found []bool) (count int) {
 	switch {
-	case f.live().blocksPerKey > 1:
-		return f.containsStaged(keys, found, false)
-	case keys.Hashes != nil:
+	case f.live().blocksPerKey == 1 && keys.Hashes != nil:
 		return f.probeHashes(keys.Hashes, found)
+	case len(found) <= fewKeys:
+		return f.containsFew(keys, found)
+	case f.blocksPerKey > 1:
+		return f.containsStaged(keys, found, false)
 	}
+	return f.containsPipelined(keys, found)
+}
+
+func (f *core) containsFew(keys *keyhash.Keys, found []bool) (count int) {
+	var buf [fewKeys]uint64
+	hashes := f.hasher.Fill(buf[:], keys, 0)
+	f.prefetch(hashes)
+	for i, hash := range hashes {
+		found[i] = f.contains(hash)
+		count += keyhash.OneIf(found[i])
+	}
+	return count
+}
+
+func (f *core) containsPipelined(keys *keyhash.Keys, found []bool) (count int) {
 	var p keyhash.Pipeline
 	f.prefetch(p.Start(&f.hasher, keys))
 	for at := 0; at < len(found); {
@@ -47,31 +78,14 @@ func (f *core) containsWarm(keys *keyhash.Keys, found []bool) (count int) {
 	return count
 }
 
-func (f *core) addKeys(keys *keyhash.Keys) {
-	switch {
-	case f.live().blocksPerKey > 1:
-		f.addStaged(keys)
-		return
-	case keys.Hashes != nil:
-		f.insertHashes(keys.Hashes)
-		return
-	}
-	var p keyhash.Pipeline
-	f.prefetch(p.Start(&f.hasher, keys))
-	for at, n := 0, keys.Len(); at < n; {
-		ready, ahead := p.Next(&f.hasher, keys, at)
-		f.insertRun(ready, ahead)
-		at += len(ready)
-	}
-}
-
 // nextRun returns the start of hashes that one kernel call takes, and the hashes to prefetch meanwhile.
 func nextRun(hashes []uint64) (run, ahead []uint64) {
 	if len(hashes) <= keyhash.Lookahead {
 		return hashes, nil
 	}
 	ahead = hashes[keyhash.Lookahead:]
-	return hashes[:min(len(ahead), maxRun)], ahead
+	// Only the last run is left with keys that fill no unit.
+	return hashes[:min(max(len(ahead)&^(runUnit-1), runUnit), maxRun)], ahead
 }
 
 // probeHashes tests one block for each hash.
@@ -85,91 +99,61 @@ func (t *blockArray) probeHashes(hashes []uint64, found []bool) (count int) {
 	return count
 }
 
-// insertHashes sets the bits in one block for each hash.
-func (t *blockArray) insertHashes(hashes []uint64) {
-	t.prefetch(hashes[:min(len(hashes), keyhash.Lookahead)])
-	for len(hashes) > 0 {
-		run, ahead := nextRun(hashes)
-		t.insertRun(run, ahead)
-		hashes = hashes[len(run):]
-	}
-}
-
-// containsStaged probes each further block only for the keys that passed the one before.
+// containsStaged probes the further blocks only of the keys that have passed their first.
 func (f *core) containsStaged(keys *keyhash.Keys, found []bool, cold bool) (count int) {
 	var (
 		buf    [stageLen]uint64
-		owner  [stageLen]uint16 // which key each remaining hash belongs to
+		owners [stageLen]uint32
 		passed [stageLen]bool
 	)
 	for at := 0; at < len(found); at += stageLen {
-		hashes, answers := f.hasher.Fill(buf[:min(stageLen, len(found)-at)], keys, at), found[at:]
-		for i := range hashes {
-			owner[i], answers[i] = uint16(i), false
+		stage := found[at:min(at+stageLen, len(found))]
+		hashes := f.hasher.View(buf[:len(stage)], keys, at)
+		if cold {
+			f.fetch(hashes)
 		}
-		for range f.blocksPerKey {
+		n := f.probeHashes(hashes, stage)
+		if n == 0 || f.blocksPerKey == 1 {
+			count += n
+			continue
+		}
+		kept := answers.Select(owners[:], stage, true)
+		later := gatherRemixed(&buf, hashes, kept)
+		for block := 1; block < f.blocksPerKey; block++ {
+			if block > 1 {
+				keyhash.RemixAll(later)
+			}
 			if cold {
-				f.fetch(hashes)
+				f.fetch(later)
 			}
-			f.probeHashes(hashes, passed[:])
-			// No branch here: which keys pass is not predictable.
-			kept := 0
-			for i, hash := range hashes {
-				buf[kept%stageLen], owner[kept%stageLen] = keyhash.Remix(hash), owner[i%stageLen]
-				kept += keyhash.OneIf(passed[i%stageLen])
+			// Few keys that pass one block fail another.
+			if f.probeHashes(later, passed[:]) < len(later) {
+				n -= refuse(stage, kept, passed[:len(kept)])
 			}
-			hashes = buf[:kept]
 		}
-		for _, i := range owner[:len(hashes)] {
-			answers[i] = true
-		}
-		count += len(hashes)
+		count += n
 	}
 	return count
 }
 
-func (f *core) addStaged(keys *keyhash.Keys) {
-	var buf [stageLen]uint64
-	for at, n := 0, keys.Len(); at < n; at += stageLen {
-		hashes := f.hasher.Fill(buf[:], keys, at)
-		f.insertHashes(hashes)
-		for range f.blocksPerKey - 1 {
-			keyhash.RemixAll(hashes)
-			f.insertHashes(hashes)
-		}
+// gatherRemixed returns the next hash of each key that is kept. hashes may lie in buf.
+func gatherRemixed(buf *[stageLen]uint64, hashes []uint64, kept []uint32) []uint64 {
+	later := buf[:len(kept)]
+	for i, owner := range kept {
+		later[i] = keyhash.Remix(hashes[owner])
 	}
+	return later
 }
 
-// eachAbsent probes the keys, and calls visit, in order and with their blocks in cache, for those that
-// were absent. visit says whether the key is there by now: an earlier key of the batch may be the same.
-// found, unless it is nil, gets the answers, and the result counts those that are true.
-func (f *core) eachAbsent(keys *keyhash.Keys, found []bool, visit func(hash uint64) bool) (count int) {
-	const stage = stageLen / 2 // all of a stage's blocks should stay in L1
-	var (
-		buf, later [stage]uint64
-		answers    [stage]bool
-		absent     [stage]uint8
-	)
-	f.live()
-	for at, n := 0, keys.Len(); at < n; at += stage {
-		hashes := f.hasher.Fill(buf[:], keys, at)
-		count += f.containsKeys(&keyhash.Keys{Hashes: hashes}, answers[:])
-		missing := 0
-		for i, hash := range hashes {
-			absent[missing%stage], later[missing%stage] = uint8(i), hash
-			missing += keyhash.OneIf(!answers[i%stage])
+// refuse clears the answers of the keys that have not passed, and returns how many were true.
+func refuse(found []bool, owners []uint32, passed []bool) (cleared int) {
+	for flags, i := mem.Flags(passed), 0; ; i++ {
+		next := bytes.IndexByte(flags[i:], 0)
+		if next < 0 {
+			return cleared
 		}
-		for range f.blocksPerKey - 1 {
-			keyhash.RemixAll(later[:missing])
-			f.prefetch(later[:missing])
-		}
-		for _, i := range absent[:missing] {
-			answers[i] = visit(buf[i])
-			count += keyhash.OneIf(answers[i])
-		}
-		if found != nil {
-			copy(found[at:], answers[:len(hashes)])
-		}
+		i += next
+		cleared += keyhash.OneIf(found[owners[i]])
+		found[owners[i]] = false
 	}
-	return count
 }

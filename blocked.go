@@ -137,9 +137,5 @@ func (f *Filter) TestAndAddHashBatch(hashes []uint64, found []bool) int {
 	return f.testAndAddKeys(&keyhash.Keys{Hashes: hashes}, found)
 }
 
-func (f *Filter) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
-	return f.eachAbsent(keys, keys.Answers(found), f.TestAndAddHash)
-}
-
 // Clear removes every key. It keeps the size, the options and the metadata.
 func (f *Filter) Clear() { mem.Clear(f.live().data) }

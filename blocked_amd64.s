@@ -19,6 +19,7 @@
 #define first  R10
 #define seven  R11
 #define left   R13
+#define answer R14 // out, where all four blocks are in use
 
 #define x       Y0
 #define bit     Y1
@@ -47,11 +48,11 @@ DATA constants<>+8(SB)/4, $32
 DATA constants<>+16(SB)/4, $0x0c080400 // picks the low byte of each of four words
 GLOBL constants<>(SB), RODATA|NOPTR, $32
 
-#define LOAD_TABLE \
+#define LOAD_ARRAY \
 	MOVQ    blockArray_data(arr), base     \
 	MOVQ    blockArray_blocks(arr), blocks \
-	MOVQ    blockArray_laneMask(arr), msk    \
-	MOVL    $7, seven                 \
+	MOVQ    blockArray_laneMask(arr), msk  \
+	MOVL    $7, seven                      \
 	VMOVDQU ·salts(SB), salts0
 
 #define LOAD_SECOND_LAYER \
@@ -100,10 +101,10 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 
 // The same, for all of layer 0 and the lane mask of layer 1.
 #define PROBE_TWO_LAYERS(hash, miss) \
-	LOAD_BLOCK(hash)           \
-	SHIFT_DOWN(salts0, word)   \
-	SHIFT_DOWN(salts1, word1)  \
-	VPANDN ones, word, word    \
+	LOAD_BLOCK(hash)              \
+	SHIFT_DOWN(salts0, word)      \
+	SHIFT_DOWN(salts1, word1)     \
+	VPANDN ones, word, word       \
 	VPANDN LANE_MASK, word1, miss \
 	VPOR   word, miss, miss
 
@@ -128,26 +129,39 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 	VPXOR   c32, bit, bit  \
 	VPSLLVD bit, lanes, hi
 
+// low, high = the key's bits
+#define BITS_ONE_LAYER(hash) \
+	LOAD_KEY(hash)            \
+	VMOVDQU LANE_MASK, in_use \
+	MASKS(salts0, in_use, low, high)
+
+#define BITS_TWO_LAYERS(hash) \
+	LOAD_KEY(hash)                     \
+	VMOVDQU LANE_MASK, in_use          \
+	MASKS(salts0, ones, low, high)     \
+	MASKS(salts1, in_use, word, word1) \
+	VPOR    word, low, low             \
+	VPOR    word1, high, high
+
 #define OR_INTO(block) \
 	VPOR    LOW(block), low, low    \
 	VPOR    HIGH(block), high, high \
 	VMOVDQU low, LOW(block)         \
 	VMOVDQU high, HIGH(block)
 
-#define INSERT_ONE_LAYER(hash, block) \
-	LOAD_KEY(hash)                   \
-	VMOVDQU LANE_MASK, in_use           \
-	MASKS(salts0, in_use, low, high) \
-	OR_INTO(block)
-
-#define INSERT_TWO_LAYERS(hash, block) \
-	LOAD_KEY(hash)                     \
-	VMOVDQU LANE_MASK, in_use             \
-	MASKS(salts0, ones, low, high)     \
-	MASKS(salts1, in_use, word, word1) \
-	VPOR    word, low, low             \
-	VPOR    word1, high, high          \
-	OR_INTO(block)
+// The same, and had = whether the block had all those bits before.
+#define TEST_AND_OR_INTO(block, had) \
+	VMOVDQU LOW(block), word   \
+	VMOVDQU HIGH(block), word1 \
+	VPANDN  low, word, miss1   \
+	VPANDN  high, word1, miss2 \
+	VPOR    word, low, low     \
+	VPOR    word1, high, high  \
+	VMOVDQU low, LOW(block)    \
+	VMOVDQU high, HIGH(block)  \
+	VPOR    miss1, miss2, bit  \
+	VPTEST  bit, bit           \
+	SETEQ   had
 
 #define PREFETCH_FOUR(skip) \
 	TESTQ later, later  \
@@ -178,24 +192,50 @@ loop:                      \
 
 // All four addresses come first. Where speculative store bypass is off, as in many
 // clouds, each load waits until every earlier store knows its address.
-#define INSERT_RUN(loop, skip, INSERT) \
-	PCALIGN $32                  \
-loop:                            \
-	PREFETCH_FOUR(skip)          \
+#define FIND_FOUR \
 	FIND_BLOCK(0(keys), block0)  \
 	FIND_BLOCK(8(keys), block1)  \
 	FIND_BLOCK(16(keys), block2) \
-	FIND_BLOCK(24(keys), block3) \
-	INSERT(0(keys), block0)      \
-	INSERT(8(keys), block1)      \
-	INSERT(16(keys), block2)     \
-	INSERT(24(keys), block3)     \
+	FIND_BLOCK(24(keys), block3)
+
+#define INSERT_RUN(loop, skip, BITS) \
+	PCALIGN $32                     \
+loop:                               \
+	PREFETCH_FOUR(skip)             \
+	FIND_FOUR                       \
+	BITS(0(keys)); OR_INTO(block0)  \
+	BITS(8(keys)); OR_INTO(block1)  \
+	BITS(16(keys)); OR_INTO(block2) \
+	BITS(24(keys)); OR_INTO(block3) \
 	NEXT_FOUR(loop)
+
+// Four keys at a time, and then the rest one by one.
+#define TEST_AND_INSERT_RUN(four, skip, rest, BITS) \
+	PCALIGN $32                                         \
+four:                                                   \
+	CMPQ left, $4                                       \
+	JLT  rest                                           \
+	PREFETCH_FOUR(skip)                                 \
+	FIND_FOUR                                           \
+	BITS(0(keys)); TEST_AND_OR_INTO(block0, 0(answer))  \
+	BITS(8(keys)); TEST_AND_OR_INTO(block1, 1(answer))  \
+	BITS(16(keys)); TEST_AND_OR_INTO(block2, 2(answer)) \
+	BITS(24(keys)); TEST_AND_OR_INTO(block3, 3(answer)) \
+	ADDQ $4, answer                                     \
+	NEXT_FOUR(four)                                     \
+	JMP  done                                           \
+rest:                                                   \
+	FIND_BLOCK((keys), block0)                          \
+	BITS((keys)); TEST_AND_OR_INTO(block0, (answer))    \
+	ADDQ $8, keys                                       \
+	INCQ answer                                         \
+	DECQ left                                           \
+	JNZ  rest
 
 // func probeSIMD(t *blockArray, hash uint64) bool
 TEXT ·probeSIMD(SB), NOSPLIT, $0-17
 	MOVQ t+0(FP), arr
-	LOAD_TABLE
+	LOAD_ARRAY
 	VPBROADCASTD constants<>+4(SB), c31
 	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
@@ -217,18 +257,20 @@ two_layers:
 // func insertSIMD(t *blockArray, hash uint64)
 TEXT ·insertSIMD(SB), NOSPLIT, $0-16
 	MOVQ t+0(FP), arr
-	LOAD_TABLE
+	LOAD_ARRAY
 	VPBROADCASTD constants<>+8(SB), c32
 	FIND_BLOCK(hash+8(FP), block0)
 	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
-	INSERT_ONE_LAYER(hash+8(FP), block0)
+	BITS_ONE_LAYER(hash+8(FP))
+	OR_INTO(block0)
 	VZEROUPPER
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_TWO_LAYERS(hash+8(FP), block0)
+	BITS_TWO_LAYERS(hash+8(FP))
+	OR_INTO(block0)
 	VZEROUPPER
 	RET
 
@@ -254,7 +296,7 @@ TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
 	MOVQ ahead+16(FP), later
 	MOVQ found+24(FP), out
 	MOVQ n+32(FP), left
-	LOAD_TABLE
+	LOAD_ARRAY
 	VPBROADCASTD constants<>+4(SB), c31
 	VPXOR count, count, count
 	VPXOR zero, zero, zero
@@ -280,16 +322,38 @@ TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
 	MOVQ hashes+8(FP), keys
 	MOVQ ahead+16(FP), later
 	MOVQ n+24(FP), left
-	LOAD_TABLE
+	LOAD_ARRAY
 	VPBROADCASTD constants<>+8(SB), c32
 	CMPQ blockArray_k(arr), $const_lanes
 	JHI  two_layers
-	INSERT_RUN(loop1, skip1, INSERT_ONE_LAYER)
+	INSERT_RUN(loop1, skip1, BITS_ONE_LAYER)
 	VZEROUPPER
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_RUN(loop2, skip2, INSERT_TWO_LAYERS)
+	INSERT_RUN(loop2, skip2, BITS_TWO_LAYERS)
+	VZEROUPPER
+	RET
+
+// func testAndInsertRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int)
+TEXT ·testAndInsertRunSIMD(SB), NOSPLIT, $0-40
+	MOVQ t+0(FP), arr
+	MOVQ hashes+8(FP), keys
+	MOVQ ahead+16(FP), later
+	MOVQ found+24(FP), answer
+	MOVQ n+32(FP), left
+	LOAD_ARRAY
+	VPBROADCASTD constants<>+8(SB), c32
+	CMPQ blockArray_k(arr), $const_lanes
+	JHI  two_layers
+	TEST_AND_INSERT_RUN(four1, skip1, rest1, BITS_ONE_LAYER)
+	JMP  done
+
+two_layers:
+	LOAD_SECOND_LAYER
+	TEST_AND_INSERT_RUN(four2, skip2, rest2, BITS_TWO_LAYERS)
+
+done:
 	VZEROUPPER
 	RET

@@ -38,6 +38,11 @@
 #define miss_1   17
 #define bit      18
 #define word     19
+#define was_low_a  20
+#define was_low_b  21
+#define was_high_a 22
+#define was_high_b 23
+#define OLD_BLOCK  [V20.S4, V21.S4, V22.S4, V23.S4]
 #define salts0_a 24
 #define salts0_b 25
 #define salts1_a 26
@@ -49,19 +54,19 @@
 #define c32      29
 #define CONSTANT V29.S4
 
-#define LOAD_TABLE(constant) \
+#define LOAD_ARRAY(constant) \
 	MOVD blockArray_data(arr), base     \
 	MOVD blockArray_blocks(arr), blocks \
-	MOVD blockArray_laneMask(arr), msk    \
-	MOVD $7, seven                 \
-	MOVD $·salts(SB), tmp          \
-	VLD1 (tmp), SALTS              \
-	MOVW $constant, tmp            \
+	MOVD blockArray_laneMask(arr), msk  \
+	MOVD $7, seven                      \
+	MOVD $·salts(SB), tmp               \
+	VLD1 (tmp), SALTS                   \
+	MOVW $constant, tmp                 \
 	VDUP tmp, CONSTANT
 
 #define IF_TWO_LAYERS(label) \
 	MOVD blockArray_k(arr), tmp \
-	CMP  $const_lanes, tmp \
+	CMP  $const_lanes, tmp      \
 	BHI  label
 
 #define LOAD_SECOND_LAYER \
@@ -83,7 +88,7 @@
 	FIND_BLOCK            \
 	BIC  key, seven, tmp  \
 	ADD  tmp<<2, msk, tmp \
-	VLD1 (tmp), LANE_MASK    \
+	VLD1 (tmp), LANE_MASK \
 	VLD1 (block), BLOCK
 
 // p = x × salt; dst = lanes << (p>>26 mod 32), less the bits of (p>>31 ? high : low)
@@ -105,19 +110,19 @@
 	CSET  EQ, tmp
 
 #define PROBE_ONE_LAYER \
-	LOAD_BLOCK                                         \
+	LOAD_BLOCK                                       \
 	MISSING(salts0_a, used_a, low_a, high_a, miss)   \
 	MISSING(salts0_b, used_b, low_b, high_b, miss_b) \
 	VERDICT
 
 #define PROBE_TWO_LAYERS \
-	LOAD_BLOCK                                         \
-	MISSING(salts0_a, ones, low_a, high_a, miss)       \
-	MISSING(salts0_b, ones, low_b, high_b, miss_b)     \
+	LOAD_BLOCK                                       \
+	MISSING(salts0_a, ones, low_a, high_a, miss)     \
+	MISSING(salts0_b, ones, low_b, high_b, miss_b)   \
 	MISSING(salts1_a, used_a, low_a, high_a, miss_1) \
-	ORR4(miss, miss_1, miss)                           \
+	ORR4(miss, miss_1, miss)                         \
 	MISSING(salts1_b, used_b, low_b, high_b, miss_1) \
-	ORR4(miss_b, miss_1, miss_b)                       \
+	ORR4(miss_b, miss_1, miss_b)                     \
 	VERDICT
 
 // b = x × salt >> 26; low |= lanes << b; high |= lanes << (b xor 32)
@@ -130,19 +135,34 @@
 	USHL4(lanes, bit, word) \
 	ORR4(high, word, high)
 
-#define INSERT_ONE_LAYER \
-	LOAD_BLOCK                                  \
+#define SET_ONE_LAYER \
 	SET_BITS(salts0_a, used_a, low_a, high_a) \
-	SET_BITS(salts0_b, used_b, low_b, high_b) \
+	SET_BITS(salts0_b, used_b, low_b, high_b)
+
+#define SET_TWO_LAYERS \
+	SET_BITS(salts0_a, ones, low_a, high_a)   \
+	SET_BITS(salts0_b, ones, low_b, high_b)   \
+	SET_BITS(salts1_a, used_a, low_a, high_a) \
+	SET_BITS(salts1_b, used_b, low_b, high_b)
+
+#define INSERT(SET) \
+	LOAD_BLOCK \
+	SET        \
 	VST1 BLOCK, (block)
 
-#define INSERT_TWO_LAYERS \
-	LOAD_BLOCK                                  \
-	SET_BITS(salts0_a, ones, low_a, high_a)     \
-	SET_BITS(salts0_b, ones, low_b, high_b)     \
-	SET_BITS(salts1_a, used_a, low_a, high_a) \
-	SET_BITS(salts1_b, used_b, low_b, high_b) \
-	VST1 BLOCK, (block)
+// The same, and tmp = 1 if that has changed nothing.
+#define TEST_AND_INSERT(SET) \
+	LOAD_BLOCK                       \
+	VLD1 (block), OLD_BLOCK          \
+	SET                              \
+	VST1 BLOCK, (block)              \
+	EOR4(low_a, was_low_a, miss)     \
+	EOR4(low_b, was_low_b, miss_b)   \
+	EOR4(high_a, was_high_a, miss_1) \
+	EOR4(high_b, was_high_b, word)   \
+	ORR4(miss, miss_1, miss)         \
+	ORR4(miss_b, word, miss_b)       \
+	VERDICT
 
 // x, the hash's low half, is loaded again: a move from key would take a turn in a vector pipe.
 #define NEXT_KEY(skip) \
@@ -161,19 +181,27 @@ loop:                  \
 	SUBS   $1, left    \
 	BNE    loop
 
-#define INSERT_RUN(loop, skip, INSERT) \
+#define INSERT_RUN(loop, skip, SET) \
 loop:              \
 	NEXT_KEY(skip) \
-	INSERT         \
+	INSERT(SET)    \
 	SUBS $1, left  \
 	BNE  loop
+
+#define TEST_AND_INSERT_RUN(loop, skip, SET) \
+loop:                    \
+	NEXT_KEY(skip)       \
+	TEST_AND_INSERT(SET) \
+	MOVB.P tmp, 1(out)   \
+	SUBS   $1, left      \
+	BNE    loop
 
 // func probeSIMD(t *blockArray, hash uint64) bool
 TEXT ·probeSIMD(SB), NOSPLIT, $0-17
 	MOVD t+0(FP), arr
 	MOVD hash+8(FP), key
 	FMOVD hash+8(FP), X
-	LOAD_TABLE(31)
+	LOAD_ARRAY(31)
 	IF_TWO_LAYERS(two_layers)
 	PROBE_ONE_LAYER
 	MOVB tmp, ret+16(FP)
@@ -190,14 +218,14 @@ TEXT ·insertSIMD(SB), NOSPLIT, $0-16
 	MOVD t+0(FP), arr
 	MOVD hash+8(FP), key
 	FMOVD hash+8(FP), X
-	LOAD_TABLE(32)
+	LOAD_ARRAY(32)
 	IF_TWO_LAYERS(two_layers)
-	INSERT_ONE_LAYER
+	INSERT(SET_ONE_LAYER)
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_TWO_LAYERS
+	INSERT(SET_TWO_LAYERS)
 	RET
 
 // func prefetchSIMD(t *blockArray, hashes *uint64, n int)
@@ -222,7 +250,7 @@ TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
 	MOVD found+24(FP), out
 	MOVD n+32(FP), left
 	MOVD ZR, count
-	LOAD_TABLE(31)
+	LOAD_ARRAY(31)
 	IF_TWO_LAYERS(two_layers)
 	PROBE_RUN(loop1, skip1, PROBE_ONE_LAYER)
 	MOVD count, ret+40(FP)
@@ -240,12 +268,29 @@ TEXT ·insertRunSIMD(SB), NOSPLIT, $0-32
 	MOVD hashes+8(FP), keys
 	MOVD ahead+16(FP), later
 	MOVD n+24(FP), left
-	LOAD_TABLE(32)
+	LOAD_ARRAY(32)
 	IF_TWO_LAYERS(two_layers)
-	INSERT_RUN(loop1, skip1, INSERT_ONE_LAYER)
+	INSERT_RUN(loop1, skip1, SET_ONE_LAYER)
 	RET
 
 two_layers:
 	LOAD_SECOND_LAYER
-	INSERT_RUN(loop2, skip2, INSERT_TWO_LAYERS)
+	INSERT_RUN(loop2, skip2, SET_TWO_LAYERS)
+	RET
+
+// func testAndInsertRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int)
+TEXT ·testAndInsertRunSIMD(SB), NOSPLIT, $0-40
+	MOVD t+0(FP), arr
+	MOVD hashes+8(FP), keys
+	MOVD ahead+16(FP), later
+	MOVD found+24(FP), out
+	MOVD n+32(FP), left
+	LOAD_ARRAY(32)
+	IF_TWO_LAYERS(two_layers)
+	TEST_AND_INSERT_RUN(loop1, skip1, SET_ONE_LAYER)
+	RET
+
+two_layers:
+	LOAD_SECOND_LAYER
+	TEST_AND_INSERT_RUN(loop2, skip2, SET_TWO_LAYERS)
 	RET

@@ -3,9 +3,9 @@ package blocked
 import (
 	"io"
 
+	"github.com/blocked/blocked/internal/answers"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
-	"github.com/blocked/blocked/internal/stripe"
 )
 
 // Concurrent is a [Filter] that any number of goroutines may add to, probe and save at once.
@@ -14,8 +14,7 @@ import (
 // by every later probe. Of all callers who TestAndAdd one key, at most one is told that it is new.
 type Concurrent struct {
 	core
-	// A lock makes the test and the add of one key a single step. The bits themselves need none.
-	locks stripe.Locks
+	regions
 }
 
 // NewConcurrent is [New] for a filter that is safe for goroutines.
@@ -30,7 +29,7 @@ func NewConcurrent(capacity uint64, rate float64, opts ...Option) (*Concurrent, 
 // ToConcurrent moves f's keys, without a copy, into a filter that is safe for goroutines.
 // It leaves f as the zero Filter. With [ReadFile], it loads a saved filter as a concurrent one.
 func (f *Filter) ToConcurrent() *Concurrent {
-	c := &Concurrent{f.core, make(stripe.Locks, min(f.live().blocks, stripe.Max))}
+	c := &Concurrent{f.core, newRegions(f.live().blocks)}
 	c.shared, c.metadata = true, container.ShareMetadata(f.Metadata())
 	*f = Filter{}
 	return c
@@ -56,28 +55,21 @@ func (c *Concurrent) AddUint64(key uint64) { c.AddHash(c.hasher.Uint64(key)) }
 func (c *Concurrent) AddHash(hash uint64) {
 	// A needless write would take the block out of the other cores' caches.
 	if !c.contains(hash) {
-		c.addShared(hash)
+		c.addLocked(hash)
 	}
 }
 
 // AddBatch is [Filter.AddBatch].
-func (c *Concurrent) AddBatch(keys [][]byte) { c.addAbsent(&keyhash.Keys{Bytes: keys}) }
+func (c *Concurrent) AddBatch(keys [][]byte) { c.addShared(&keyhash.Keys{Bytes: keys}, nil) }
 
 // AddStringBatch is [Filter.AddStringBatch].
-func (c *Concurrent) AddStringBatch(keys []string) { c.addAbsent(&keyhash.Keys{Strings: keys}) }
+func (c *Concurrent) AddStringBatch(keys []string) { c.addShared(&keyhash.Keys{Strings: keys}, nil) }
 
 // AddUint64Batch is [Filter.AddUint64Batch].
-func (c *Concurrent) AddUint64Batch(keys []uint64) { c.addAbsent(&keyhash.Keys{Uint64s: keys}) }
+func (c *Concurrent) AddUint64Batch(keys []uint64) { c.addShared(&keyhash.Keys{Uint64s: keys}, nil) }
 
 // AddHashBatch is [Filter.AddHashBatch].
-func (c *Concurrent) AddHashBatch(hashes []uint64) { c.addAbsent(&keyhash.Keys{Hashes: hashes}) }
-
-func (c *Concurrent) addAbsent(keys *keyhash.Keys) {
-	c.eachAbsent(keys, nil, func(hash uint64) bool {
-		c.addShared(hash)
-		return false
-	})
-}
+func (c *Concurrent) AddHashBatch(hashes []uint64) { c.addShared(&keyhash.Keys{Hashes: hashes}, nil) }
 
 // TestAndAdd is [Filter.TestAndAdd].
 func (c *Concurrent) TestAndAdd(key []byte) bool { return c.TestAndAddHash(c.hasher.Bytes(key)) }
@@ -91,17 +83,6 @@ func (c *Concurrent) TestAndAddUint64(key uint64) bool { return c.TestAndAddHash
 // TestAndAddHash is [Filter.TestAndAddHash].
 func (c *Concurrent) TestAndAddHash(hash uint64) bool {
 	return c.contains(hash) || c.testAndAddLocked(hash)
-}
-
-func (c *Concurrent) testAndAddLocked(hash uint64) bool {
-	lock := c.locks.For(hash)
-	lock.Lock()
-	seen := c.contains(hash)
-	if !seen {
-		c.addShared(hash)
-	}
-	lock.Unlock()
-	return seen
 }
 
 // TestAndAddBatch is [Filter.TestAndAddBatch].
@@ -125,14 +106,16 @@ func (c *Concurrent) TestAndAddHashBatch(hashes []uint64, found []bool) int {
 }
 
 func (c *Concurrent) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
-	return c.eachAbsent(keys, keys.Answers(found), c.testAndAddLocked)
+	found = keys.Answers(found)
+	c.addShared(keys, found)
+	return answers.Count(found)
 }
 
 // Union is [Filter.Union].
 func (c *Concurrent) Union(other Source) error {
 	g, err := c.operand(other)
 	if err == nil {
-		g.eachRun(func(at int, run []byte) { orShared(c.data[at:], run) })
+		g.eachRun(func(at int, run []byte) { c.eachLocked(at, run, orShared) })
 	}
 	return err
 }
@@ -141,13 +124,17 @@ func (c *Concurrent) Union(other Source) error {
 func (c *Concurrent) Intersect(other Source) error {
 	g, err := c.operand(other)
 	if err == nil {
-		g.eachRun(func(at int, run []byte) { andShared(c.data[at:], run) })
+		g.eachRun(func(at int, run []byte) { c.eachLocked(at, run, andShared) })
 	}
 	return err
 }
 
 // Clear is [Filter.Clear]. A key that is added meanwhile may be removed too.
-func (c *Concurrent) Clear() { clearShared(c.live().data) }
+func (c *Concurrent) Clear() {
+	for at := 0; at < len(c.live().data); at += runBytes {
+		c.eachLocked(at, c.data[at:][:min(runBytes, len(c.data)-at)], clearShared)
+	}
+}
 
 // WriteTo is [Filter.WriteTo]. Adds go on meanwhile; what it writes is a valid
 // filter, and holds every key whose add returned before the call.

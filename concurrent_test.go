@@ -2,6 +2,7 @@ package blocked
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -96,10 +97,10 @@ func TestBatchTestAndAddEqualsALoop(t *testing.T) {
 
 // All goroutines race through the same few keys, round after round, so that they often meet.
 func TestOneCallerIsToldAKeyIsNew(t *testing.T) {
-	const workers, perRound = 4, 64
+	const workers, perRound = 4, 4 * queuedFrom // enough for the paths of large batches
 	eachKernel(t, func(t *testing.T) {
 		for perKey := 1; perKey <= 2; perKey++ {
-			hashes := testkit.Hashes(1, perRound*testkit.Scaled(2000))
+			hashes := testkit.Hashes(1, perRound*testkit.Scaled(1000))
 			c := testkit.Must(NewConcurrent(uint64(len(hashes)), 1e-6, WithBlocksPerKey(perKey)))
 			winners := make([]atomic.Int32, len(hashes))
 			var front atomic.Int64
@@ -174,6 +175,65 @@ func TestAddsAreSeenByLaterProbesAndSaves(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A kernel stores whole blocks. Without the locks, it would undo what another writer has done to the block meanwhile.
+func TestWholeBlockStoresUndoNothing(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		for round := range uint64(testkit.Scaled(400)) {
+			plan := Plan{Capacity: 1, TargetRate: 0.5, Blocks: 8, K: 1, BlocksPerKey: 1 + int(round%2)}
+			fresh := func(hashes []uint64) *Filter {
+				f := testkit.Must(NewFromPlan(plan))
+				f.AddHashBatch(hashes)
+				return f
+			}
+			added, others := testkit.Hashes(round, 600), testkit.Hashes(^round, 300)
+			add := func(c *Concurrent) {
+				c.AddHashBatch(added[:200])
+				c.TestAndAddHashBatch(added[200:400], make([]bool, 200))
+				each(added[400:], c.AddHash)
+			}
+			race := func(c *Concurrent, rival func()) {
+				var started atomic.Int32
+				together(2, func(i int) {
+					for started.Add(1); started.Load() < 2; {
+						runtime.Gosched()
+					}
+					[]func(){func() { add(c) }, rival}[i]()
+				})
+			}
+
+			c, parts := fresh(nil).ToConcurrent(), []*Filter{}
+			for part := range slices.Chunk(others, 10) {
+				parts = append(parts, fresh(part))
+			}
+			race(c, func() { each(parts, func(part *Filter) { _ = c.Union(part) }) })
+			if !c.Equal(fresh(slices.Concat(added, others))) {
+				t.Fatal("an add and a union have lost each other's bits")
+			}
+
+			c = fresh(others).ToConcurrent()
+			race(c, c.Clear)
+			if most := fresh(added); most.Union(c) != nil || !most.Equal(fresh(added)) {
+				t.Fatal("an add has brought back bits that were cleared")
+			}
+		}
+	})
+}
+
+func TestLongBatchesEqualALoop(t *testing.T) {
+	hashes := testkit.Hashes(1, 1<<16+1000)
+	hashes = append(hashes, hashes[1<<16-500:]...)
+	loop, want := testkit.Must(New(50_000, 0.01)), make([]bool, len(hashes))
+	c := testkit.Must(loop.Clone()).ToConcurrent()
+	for i, hash := range hashes {
+		want[i] = loop.TestAndAddHash(hash)
+	}
+	found := make([]bool, len(hashes))
+	c.TestAndAddHashBatch(hashes, found)
+	if !slices.Equal(found, want) || !c.Equal(loop) {
+		t.Error("the answers or the bits differ")
+	}
 }
 
 func TestWholeFilterMethodsCrossRuns(t *testing.T) {

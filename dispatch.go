@@ -62,12 +62,21 @@ func (t *blockArray) fetch(hashes []uint64) {
 
 func (t *blockArray) watch(hash uint64) { t.pager.Fetch([]uint64{t.offset(hash)}) }
 
+// contains needs nothing after a call, so that the usual case saves no registers.
 func (t *blockArray) contains(hash uint64) bool {
+	switch {
+	case t.pager.Due(hash):
+	case t.oneCall:
+		return probeSIMD(t, hash)
+	case t.live().blocksPerKey == 1:
+		return probeGeneric(t, hash)
+	}
+	return t.containsAnyhow(hash)
+}
+
+func (t *blockArray) containsAnyhow(hash uint64) bool {
 	if t.pager.Due(hash) {
 		t.watch(hash)
-	}
-	if t.oneCall {
-		return probeSIMD(t, hash)
 	}
 	for left := t.live().blocksPerKey; ; left-- {
 		var found bool
@@ -89,12 +98,20 @@ func (t *blockArray) add(hash uint64) {
 		return
 	}
 	for range t.live().blocksPerKey {
-		if t.simd {
-			insertSIMD(t, hash)
-		} else {
-			insertGeneric(t, hash)
-		}
+		t.insert(hash)
 		hash = keyhash.Remix(hash)
+	}
+}
+
+// insert sets the bits in one block. If goroutines share t, the caller holds that block's lock.
+func (t *blockArray) insert(hash uint64) {
+	switch {
+	case t.simd:
+		insertSIMD(t, hash)
+	case t.shared:
+		insertShared(t, hash)
+	default:
+		insertGeneric(t, hash)
 	}
 }
 
@@ -111,13 +128,6 @@ func (t *blockArray) prefetch(hashes []uint64) {
 		prefetchSIMD(t, &hashes[0], len(hashes))
 	case !t.shared:
 		prefetchGeneric(t, hashes)
-	}
-}
-
-// prefetchOne starts to load a block, even of a small filter: many small ones do not stay in cache.
-func (t *blockArray) prefetchOne(hash uint64) {
-	if t.simd {
-		prefetchSIMD(t, &hash, 1)
 	}
 }
 
@@ -166,6 +176,22 @@ func (t *blockArray) insertRun(hashes, ahead []uint64) {
 	}
 	for _, hash := range hashes[n:] {
 		insertSIMD(t, hash)
+	}
+}
+
+// testAndInsertRun tests and then sets the bits in one block for each hash, in order. It prefetches as probeRun does.
+func (t *blockArray) testAndInsertRun(hashes, ahead []uint64, found []bool) {
+	found = found[:len(hashes)]
+	if t.simd && len(hashes) > 0 {
+		testAndInsertRunSIMD(t, &hashes[0], t.toPrefetch(ahead, len(hashes)), &found[0], len(hashes))
+		return
+	}
+	for i, hash := range hashes {
+		t.prefetchEvery(i, ahead)
+		found[i] = probeGeneric(t, hash)
+		if !found[i] {
+			t.insert(hash)
+		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/blocked/blocked/internal/keyhash"
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/prefetch"
 )
 
 // Group probes one key against many filters, such as one for each table, day or tenant.
@@ -13,12 +15,14 @@ import (
 type Group struct {
 	hasher  keyhash.Hasher
 	members []*core
+	large   bool // the filters together do not stay near the core, and so prefetching pays
 }
 
 // NewGroup returns a group of the filters. They may differ in size and rate,
 // but must hash alike: the same seed, secret and handling of letter case.
 func NewGroup(filters ...Source) (*Group, error) {
 	g := &Group{members: make([]*core, len(filters))}
+	var bytes uint64
 	for i, filter := range filters {
 		member, err := coreOf(filter)
 		if err != nil {
@@ -30,8 +34,9 @@ func NewGroup(filters ...Source) (*Group, error) {
 		if err := g.hasher.Mismatch(member.hasher.Spec); err != nil {
 			return nil, fmt.Errorf("filters 0 and %d: %w", i, err)
 		}
-		g.members[i] = member
+		g.members[i], bytes = member, bytes+member.plan.Bytes()
 	}
+	g.large = len(filters) > 1 && bytes > 8*prefetch.Cached
 	return g, nil
 }
 
@@ -59,18 +64,36 @@ func (g *Group) ContainsHash(hash uint64, found []bool) (count int) {
 	if len(found) < len(g.members) {
 		panic(fmt.Sprintf("blocked: the result slice has length %d, for a group of %d filters", len(found), len(g.members)))
 	}
-	for _, member := range g.members[:min(len(g.members), keyhash.Lookahead)] {
-		member.prefetchOne(hash)
-	}
-	for i, member := range g.members {
-		if next := i + keyhash.Lookahead; next < len(g.members) {
-			g.members[next].prefetchOne(hash)
+	for at := 0; at < len(g.members); at += groupStep {
+		members := g.members[at:min(at+groupStep, len(g.members))]
+		if g.large {
+			prefetchEach(members, hash)
 		}
-		found[i] = member.contains(hash)
-		count += keyhash.OneIf(found[i])
-		if member.hasher.Spec != g.hasher.Spec {
-			panic("blocked: a filter in a group was reloaded, and now hashes differently")
+		for i, member := range members {
+			if h := &member.hasher; h.Seed != g.hasher.Seed || h.SecretCheck != g.hasher.SecretCheck || h.IgnoreCase != g.hasher.IgnoreCase {
+				member.live()
+				panic("blocked: a filter in a group was reloaded, and now hashes differently")
+			}
+			var is bool
+			if member.oneCall && !member.pager.Due(hash) {
+				is = probeSIMD(&member.blockArray, hash)
+			} else {
+				is = member.contains(hash)
+			}
+			found[at+i] = is
+			count += keyhash.OneIf(is)
 		}
 	}
 	return count
+}
+
+// groupStep is how many filters have their cache misses in flight together.
+const groupStep = 16
+
+func prefetchEach(members []*core, hash uint64) {
+	var addresses [groupStep]uint64
+	for i, member := range members {
+		addresses[i%groupStep] = mem.Address(member.data) + member.offset(hash)
+	}
+	prefetch.Addresses(addresses[:len(members)])
 }

@@ -6,9 +6,10 @@ package blocked
 
 const noKernel = "blocked: no SIMD kernel in this build"
 
-func probeSIMD(*blockArray, uint64) bool                         { panic(noKernel) }
-func insertSIMD(*blockArray, uint64)                             { panic(noKernel) }
-func prefetchSIMD(*blockArray, *uint64, int)                     { panic(noKernel) }
-func probeRunSIMD(*blockArray, *uint64, *uint64, *bool, int) int { panic(noKernel) }
-func insertRunSIMD(*blockArray, *uint64, *uint64, int)           { panic(noKernel) }
-func surveySIMD(*laneSums, *byte, int, int)                      { panic(noKernel) }
+func probeSIMD(*blockArray, uint64) bool                             { panic(noKernel) }
+func insertSIMD(*blockArray, uint64)                                 { panic(noKernel) }
+func prefetchSIMD(*blockArray, *uint64, int)                         { panic(noKernel) }
+func probeRunSIMD(*blockArray, *uint64, *uint64, *bool, int) int     { panic(noKernel) }
+func insertRunSIMD(*blockArray, *uint64, *uint64, int)               { panic(noKernel) }
+func testAndInsertRunSIMD(*blockArray, *uint64, *uint64, *bool, int) { panic(noKernel) }
+func surveySIMD(*laneSums, *byte, int, int)                          { panic(noKernel) }

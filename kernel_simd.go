@@ -3,8 +3,8 @@
 package blocked
 
 // The assembly kernels. Each works on one block per hash, at any alignment.
-// Each pointer is to n elements, and n is at least 1. In a run, n is a multiple
-// of runUnit, and ahead may be nil.
+// Each pointer is to n elements, and n is at least 1. In a run, ahead may be nil,
+// and n is a multiple of runUnit, but for testAndInsertRunSIMD.
 
 //go:noescape
 func probeSIMD(t *blockArray, hash uint64) bool
@@ -20,6 +20,9 @@ func probeRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int) int
 
 //go:noescape
 func insertRunSIMD(t *blockArray, hashes, ahead *uint64, n int)
+
+//go:noescape
+func testAndInsertRunSIMD(t *blockArray, hashes, ahead *uint64, found *bool, n int)
 
 //go:noescape
 func surveySIMD(sums *laneSums, data *byte, n, k int)

@@ -3,6 +3,7 @@ package blocked
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"testing"
@@ -85,7 +86,7 @@ func batchLengths() (lengths []int) {
 
 // Only a filter past cachedBlocks makes the kernels read the hashes ahead.
 func TestKernelsMatchGenericWhilePrefetching(t *testing.T) {
-	blocks, in, out := guarded(t, 1<<19), guarded(t, 1<<16), guarded(t, 1<<16)
+	blocks, in, out := testkit.Guarded(t, 1<<19), testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16)
 	eachKernel(t, func(t *testing.T) {
 		for i, n := range batchLengths() {
 			plan := Plan{Blocks: cachedBlocks + 1, K: 1 + i%model.MaxK, BlocksPerKey: 1 + keyhash.OneIf(i%5 == 0)}
@@ -97,7 +98,7 @@ func TestKernelsMatchGenericWhilePrefetching(t *testing.T) {
 }
 
 func TestKernelsMatchGeneric(t *testing.T) {
-	areas := [3][]byte{guarded(t, 1<<16), guarded(t, 1<<16), guarded(t, 1<<16)}
+	areas := [3][]byte{testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16)}
 	eachKernel(t, func(t *testing.T) {
 		for k := 1; k <= model.MaxK; k++ {
 			for perKey := 1; perKey <= maxBlocksPerKey; perKey++ {
@@ -160,6 +161,34 @@ func compareKernel(plan Plan, n int, blocks, in, out fence) error {
 	}
 	if got := f.ContainsHashBatch(in.hashes(probes), found); got != count || !slices.Equal(found, answers) {
 		return fmt.Errorf("ContainsHashBatch gives other answers, and counts %d for %d", got, count)
+	}
+	return compareTestAndAdd(f, &want, probes, in, found)
+}
+
+// compareTestAndAdd has keys that are present, that are equal, and that share a block with the key before.
+func compareTestAndAdd(f *Filter, want *blockArray, hashes []uint64, in fence, found []bool) error {
+	answers, count := make([]bool, len(hashes)), 0
+	for i := range hashes {
+		switch i % 5 {
+		case 2:
+			hashes[i] = hashes[i-1]
+		case 4:
+			hashes[i] = hashes[i-1]&^math.MaxUint32 | hashes[i]&math.MaxUint32
+		}
+		answers[i] = want.contains(hashes[i])
+		count += keyhash.OneIf(answers[i])
+		want.add(hashes[i])
+	}
+	before := bytes.Clone(f.data)
+	plain := *f
+	for name, batch := range map[string]func([]uint64, []bool) int{"Filter": plain.TestAndAddHashBatch, "Concurrent": f.ToConcurrent().TestAndAddHashBatch} {
+		copy(plain.data, before)
+		for i := range found {
+			found[i] = !answers[i]
+		}
+		if got := batch(in.hashes(hashes), found); got != count || !slices.Equal(found, answers) || !bytes.Equal(plain.data, want.data) {
+			return fmt.Errorf("%s's TestAndAddHashBatch sets other bits or gives other answers, and counts %d for %d", name, got, count)
+		}
 	}
 	return nil
 }

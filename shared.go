@@ -2,30 +2,27 @@ package blocked
 
 // Access to the blocks of a blockArray that goroutines share.
 //
-// Every write is atomic, and so is every read in Go. The SIMD probes read the
-// blocks as they are: an add only sets bits, so a read that is torn between
-// words still sees all the bits of each add that had finished.
+// A writer holds a lock: see regions.go. Probes and saves hold none, so every read and write in Go
+// is atomic too. The SIMD kernels read and write the blocks as they are: an add only sets bits,
+// so a read that is torn between words still sees all the bits of each add that had finished.
 
 import (
 	"encoding/binary"
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/mem"
 )
 
 // byteSwap, XORed into a bit's number in a little-endian word, gives its number in this host's word.
 var byteSwap = uint(binary.NativeEndian.Uint32([]byte{0, 0, 0, 24}) & 0xff)
 
-func (t *blockArray) addShared(hash uint64) {
-	for range t.live().blocksPerKey {
-		b, x := t.block(hash), uint32(hash)
-		for j := range uint(t.k) {
-			offset, bit := step(x, j)
-			atomic.OrUint32((*uint32)(unsafe.Pointer(&b[offset])), 1<<((bit^byteSwap)%32))
-		}
-		hash = keyhash.Remix(hash)
+// insertShared is insertGeneric for a shared array.
+func insertShared(t *blockArray, hash uint64) {
+	b, x := t.block(hash), uint32(hash)
+	for j := range uint(t.k) {
+		offset, bit := step(x, j)
+		atomic.OrUint32((*uint32)(unsafe.Pointer(&b[offset])), 1<<((bit^byteSwap)%32))
 	}
 }
 
@@ -53,8 +50,8 @@ func andShared(dst, src []byte) {
 	}
 }
 
-func clearShared(blocks []byte) {
-	into := mem.Words(blocks)
+func clearShared(dst, _ []byte) {
+	into := mem.Words(dst)
 	for i := range into {
 		atomic.StoreUint64(&into[i], 0)
 	}

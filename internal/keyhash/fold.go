@@ -54,7 +54,7 @@ func appendLower(dst []byte, key string) []byte {
 	b := AsBytes(key)
 	for ; len(b) >= 8; b = b[8:] {
 		w := binary.LittleEndian.Uint64(b)
-		dst = binary.LittleEndian.AppendUint64(dst, w|upperBits(w)>>2)
+		dst = binary.LittleEndian.AppendUint64(dst, lower(w))
 	}
 	for _, c := range b {
 		dst = append(dst, c|byte(upperBits(uint64(c))>>2))

@@ -86,6 +86,9 @@ func (h *Hasher) String(key string) uint64 {
 		return Short(first, last, len(key), h.Seed)
 	case h.Plain():
 		return h.XXH3(key)
+	case !h.Keyed && IsShort(key):
+		first, last := Ends(key)
+		return Short(lower(first), lower(last), len(key), h.Seed)
 	case h.IgnoreCase && hasUpper(key):
 		return h.folded(key)
 	}

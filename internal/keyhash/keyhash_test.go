@@ -88,7 +88,7 @@ func TestPipelineYieldsEveryHashInOrder(t *testing.T) {
 			}
 		}
 		key := binary.LittleEndian.AppendUint64(nil, n)
-		all = Keys{append(all.Bytes, key), append(all.Strings, string(key)), append(all.Uint64s, n), append(all.Hashes, h.Bytes(key))}
+		all = Keys{Bytes: append(all.Bytes, key), Strings: append(all.Strings, string(key)), Uint64s: append(all.Uint64s, n), Hashes: append(all.Hashes, h.Bytes(key))}
 	}
 }
 
@@ -123,6 +123,38 @@ func TestLoadRefusesContradictions(t *testing.T) {
 	} {
 		if h, err := Load(saved, &c.v); !errors.Is(err, c.want) || err == nil && h.Spec != saved {
 			t.Errorf("%+v: got %+v, %v", c.v, h, err)
+		}
+	}
+}
+
+// The loops for batches have XXH3's steps written out, for some lengths.
+func TestBatchesOfTextHashAsTheLibraryDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, spec := range []Spec{{}, {Seed: 1<<63 + 5}, {IgnoreCase: true}, {IgnoreCase: true, Seed: 77}} {
+		h := Hasher{Spec: spec}
+		var (
+			keys [][]byte
+			want []uint64
+		)
+		for range 5000 {
+			key, folded := make([]byte, random.IntN(40)), []byte{}
+			for i := range key {
+				key[i] = 'a' + byte(random.IntN(26))
+				if random.IntN(20) == 0 {
+					key[i] = "AZ@[_\xc1\x00M"[random.IntN(8)]
+				}
+				folded = append(folded, key[i])
+				if spec.IgnoreCase && 'A' <= key[i] && key[i] <= 'Z' {
+					folded[i] += 'a' - 'A'
+				}
+			}
+			keys, want = append(keys, key), append(want, xxh3.HashSeed(folded, spec.Seed))
+			if h.Bytes(key) != want[len(want)-1] {
+				t.Fatalf("%+v: %q", spec, key)
+			}
+		}
+		if got := h.Fill(make([]uint64, len(keys)), &Keys{Bytes: keys}, 0); !slices.Equal(got, want) {
+			t.Errorf("%+v: the hashes of a batch differ", spec)
 		}
 	}
 }

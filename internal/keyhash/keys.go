@@ -2,7 +2,6 @@ package keyhash
 
 import (
 	"fmt"
-	"unsafe"
 )
 
 // Keys is a batch of keys of one type: at most one field is set. It lets one
@@ -12,18 +11,29 @@ type Keys struct {
 	Strings []string
 	Uint64s []uint64
 	Hashes  []uint64
+	Column  *Column
+	skipped int // of the column
 }
 
 // Len returns the number of keys.
-func (k *Keys) Len() int { return len(k.Bytes) + len(k.Strings) + len(k.Uint64s) + len(k.Hashes) }
+func (k *Keys) Len() int {
+	if k.Column != nil {
+		return k.Column.Len - k.skipped
+	}
+	return len(k.Bytes) + len(k.Strings) + len(k.Uint64s) + len(k.Hashes)
+}
 
 // Answers cuts a caller's result slice to one element per key. It panics if that is too short.
 func (k *Keys) Answers(found []bool) []bool {
 	n := k.Len()
 	if len(found) < n {
-		panic(fmt.Sprintf("blocked: the result slice has length %d, for a batch of %d keys", len(found), n))
+		tooShort(len(found), n)
 	}
 	return found[:n]
+}
+
+func tooShort(answers, keys int) {
+	panic(fmt.Sprintf("blocked: the result slice has length %d, for a batch of %d keys", answers, keys))
 }
 
 // Fill hashes keys into buf, from the key with index from until the keys or buf run out.
@@ -37,34 +47,21 @@ func (h *Hasher) Fill(buf []uint64, keys *Keys, from int) []uint64 {
 		fillText(h, buf, keys.Strings[from:])
 	case keys.Uint64s != nil:
 		h.fillIntegers(buf, keys.Uint64s[from:])
+	case keys.Column != nil:
+		h.fillColumn(buf, keys.Column, keys.skipped+from)
 	default:
 		copy(buf, keys.Hashes[from:])
 	}
 	return buf
 }
 
-func fillText[K []byte | string](h *Hasher, buf []uint64, keys []K) {
-	keys = keys[:len(buf)]
-	if !h.Plain() {
-		for i := range keys {
-			buf[i] = h.String(text(&keys[i]))
-		}
-		return
+// View is Fill, but returns ready hashes where they lie. So the result must not be changed.
+func (h *Hasher) View(buf []uint64, keys *Keys, from int) []uint64 {
+	if keys.Hashes != nil {
+		return keys.Hashes[from:min(from+len(buf), len(keys.Hashes))]
 	}
-	for i := 0; i < len(keys); i++ {
-		// With no call in it, this loop keeps its variables in registers.
-		for seed := h.Seed; i < len(keys) && IsShort(text(&keys[i])); i++ {
-			first, last := Ends(text(&keys[i]))
-			buf[i] = Short(first, last, len(keys[i]), seed)
-		}
-		if i < len(keys) {
-			buf[i] = h.XXH3(text(&keys[i]))
-		}
-	}
+	return h.Fill(buf, keys, from)
 }
-
-// text is AsString for either type of key. A slice starts with the two words of a string.
-func text[K []byte | string](key *K) string { return *(*string)(unsafe.Pointer(key)) }
 
 func (h *Hasher) fillIntegers(buf, keys []uint64) {
 	keys = keys[:len(buf)]
@@ -90,7 +87,7 @@ func OneIf(b bool) int {
 
 // From returns the keys from an index on.
 func (k *Keys) From(at int) Keys {
-	return Keys{tail(k.Bytes, at), tail(k.Strings, at), tail(k.Uint64s, at), tail(k.Hashes, at)}
+	return Keys{tail(k.Bytes, at), tail(k.Strings, at), tail(k.Uint64s, at), tail(k.Hashes, at), k.Column, k.skipped + at}
 }
 
 func tail[T any](all []T, at int) []T { return all[min(at, len(all)):] }

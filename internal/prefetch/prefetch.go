@@ -27,3 +27,10 @@ func At(data []byte, offsets []uint64) {
 		runtime.KeepAlive(sum)
 	}
 }
+
+// Addresses is At for places in several buffers. It does nothing where there is no prefetch instruction.
+func Addresses(addresses []uint64) {
+	if cpu.UseSIMD && len(addresses) > 0 {
+		lines(nil, &addresses[0], len(addresses))
+	}
+}

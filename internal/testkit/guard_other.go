@@ -1,6 +1,6 @@
 //go:build !unix
 
-package blocked
+package testkit
 
 import (
 	"testing"
@@ -8,7 +8,8 @@ import (
 	"github.com/blocked/blocked/internal/mem"
 )
 
-func guarded(t *testing.T, size int) []byte {
+// Guarded returns size bytes. This platform puts no guard pages round them.
+func Guarded(t *testing.T, size int) []byte {
 	t.Log("no guard pages on this platform")
 	return mem.Aligned(size)
 }
