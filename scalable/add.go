@@ -56,17 +56,12 @@ func (f *core) addKeys(keys *keyhash.Keys, found []bool) (done int, err error) {
 	for done < keys.Len() {
 		s := f.series()
 		n := sieve.Load(&f.base.Hasher, keys, done)
-		if f.locks == nil && s.room.Load() >= int64(n) {
-			sieve.Drop(s.stages[1:])
-			sieve.AddTo(s.stages[0])
+		if f.addAtOnce(s, &sieve) {
 			sieve.Report(found, done, n)
-			added, _ := sieve.Left()
-			s.room.Add(-int64(len(added)))
 			done += n
 			continue
 		}
-		// Others may add meanwhile, or the stage may fill up. The sieve still drops the old keys, and warms the cache.
-		sieve.Drop(s.stages)
+		// The stage may fill up, or the keys are few. The sieve has dropped old keys, and warmed the cache.
 		sieve.Report(found, done, n)
 		hashes, indexes := sieve.Left()
 		for i, hash := range hashes {
@@ -81,4 +76,41 @@ func (f *core) addKeys(keys *keyhash.Keys, found []bool) (done int, err error) {
 		done += n
 	}
 	return done, nil
+}
+
+// allLocksFrom is the fewest new keys for which taking every lock costs less than taking one for each.
+const allLocksFrom = 64
+
+// addAtOnce adds all the sieve's keys to the newest stage, and leaves those that were new. It returns false if it has added none.
+func (f *core) addAtOnce(s *series, sieve *compose.Sieve) (added bool) {
+	if f.locks == nil {
+		sieve.Drop(s.stages[1:])
+		return s.takeAll(sieve)
+	}
+	// The cache misses come first, with no lock.
+	sieve.Drop(s.stages)
+	if hashes, _ := sieve.Left(); len(hashes) < allLocksFrom {
+		return false
+	}
+	f.locks.WithAll(func() {
+		// No other add is under way now, so none can be about to set a key in an older stage. One may have done so since the probe.
+		if s == f.series() {
+			sieve.Drop(s.stages[1:])
+			added = s.takeAll(sieve)
+		}
+	})
+	return added
+}
+
+// takeAll takes the room first, as addAbsent does, and gives back what the keys did not need.
+func (s *series) takeAll(sieve *compose.Sieve) bool {
+	hashes, _ := sieve.Left()
+	if s.room.Load() < int64(len(hashes)) {
+		return false
+	}
+	s.room.Add(-int64(len(hashes)))
+	sieve.AddTo(s.stages[0])
+	fresh, _ := sieve.Left()
+	s.room.Add(int64(len(hashes) - len(fresh)))
+	return true
 }

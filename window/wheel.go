@@ -19,7 +19,8 @@ type wheel struct {
 	span    time.Duration
 	current atomic.Pointer[turn]
 	turning sync.Mutex
-	// An add holds its key's lock, and a turn holds all, so that no key goes into a generation that is being emptied.
+	// An add holds any one lock, and a turn holds all, so that no key goes into a generation that is being emptied.
+	// Only the newest generation is written meanwhile, and so that one alone decides who was first with a key.
 	locks stripe.Locks
 }
 
@@ -102,8 +103,26 @@ func (w *wheel) renew(hash uint64, test bool) (seen bool) {
 	lock := w.locks.For(hash)
 	lock.Lock()
 	generations := w.current.Load().generations
-	seen = test && compose.Contains(generations, hash)
-	generations[0].Add(hash)
+	if test {
+		seen = generations[0].Shared.TestAndAddHash(hash) || compose.Contains(generations[1:], hash)
+	} else {
+		generations[0].Add(hash)
+	}
 	lock.Unlock()
 	return seen
+}
+
+// renewAll is renew for a sieve that is not empty. If test is set, it leaves the keys that no generation had.
+func (w *wheel) renewAll(sieve *compose.Sieve, test bool) {
+	hashes, _ := sieve.Left()
+	lock := w.locks.For(hashes[0])
+	lock.Lock()
+	defer lock.Unlock()
+	generations := w.current.Load().generations
+	if test {
+		sieve.AddTo(generations[0])
+		sieve.Drop(generations[1:])
+	} else {
+		generations[0].Shared.AddHashBatch(hashes)
+	}
 }

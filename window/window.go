@@ -167,27 +167,14 @@ func (f *core) testAndAddKeys(keys *keyhash.Keys, found []bool) int {
 
 // renewKeys also gives the answers and their count, unless found is nil.
 func (f *core) renewKeys(keys *keyhash.Keys, found []bool) (count int) {
-	var (
-		sieve  compose.Sieve
-		unused [compose.SieveLen]bool
-	)
+	var sieve compose.Sieve
 	for at := 0; at < keys.Len(); {
-		generations := f.turn().generations
+		f.turn()
 		n := sieve.Load(&f.base.Hasher, keys, at)
-		sieve.Drop(generations[:1])
+		f.wheel.renewAll(&sieve, found != nil)
 		sieve.Report(found, at, n)
-		hashes, indexes := sieve.Left()
-		for i := 1; found != nil && i < len(generations); i++ {
-			generations[i].Shared.ContainsHashBatch(hashes, unused[:]) // to overlap the cache misses
-		}
-		count += n - len(hashes)
-		for i, hash := range hashes {
-			if f.wheel.renew(hash, found != nil) {
-				found[at+int(indexes[i])] = true
-				count++
-			}
-		}
-		at += n
+		fresh, _ := sieve.Left()
+		count, at = count+n-len(fresh), at+n
 	}
 	return count
 }

@@ -1,6 +1,11 @@
 package compose
 
-import "github.com/blocked/blocked/internal/keyhash"
+import (
+	"slices"
+
+	"github.com/blocked/blocked/internal/answers"
+	"github.com/blocked/blocked/internal/keyhash"
+)
 
 // SieveLen is the most keys that a Sieve takes at a time.
 const SieveLen = 1024
@@ -10,15 +15,21 @@ type Sieve struct {
 	hashes  [SieveLen]uint64
 	indexes [SieveLen]uint16
 	answers [SieveLen]bool
+	kept    [SieveLen]uint32
 	left    int
 }
+
+var identity = func() (indexes [SieveLen]uint16) {
+	for i := range indexes {
+		indexes[i] = uint16(i)
+	}
+	return indexes
+}()
 
 // Load starts on the keys from index at. It returns how many it took.
 func (s *Sieve) Load(h *keyhash.Hasher, keys *keyhash.Keys, at int) int {
 	s.left = len(h.Fill(s.hashes[:], keys, at))
-	for i := range s.indexes[:s.left] {
-		s.indexes[i] = uint16(i)
-	}
+	copy(s.indexes[:s.left], identity[:])
 	return s.left
 }
 
@@ -26,28 +37,31 @@ func (s *Sieve) Load(h *keyhash.Hasher, keys *keyhash.Keys, at int) int {
 func (s *Sieve) Drop(parts []Part) {
 	for _, p := range parts {
 		if p.Plain != nil {
-			p.Plain.ContainsHashBatch(s.hashes[:s.left], s.answers[:])
+			s.keepAbsent(p.Plain.ContainsHashBatch(s.hashes[:s.left], s.answers[:]))
 		} else {
-			p.Shared.ContainsHashBatch(s.hashes[:s.left], s.answers[:])
+			s.keepAbsent(p.Shared.ContainsHashBatch(s.hashes[:s.left], s.answers[:]))
 		}
-		s.keepAbsent()
 	}
 }
 
-// AddTo adds the keys to a plain part, and drops those that it had.
+// AddTo adds the keys to a part, and drops those that it had.
 func (s *Sieve) AddTo(p Part) {
-	p.Plain.TestAndAddHashBatch(s.hashes[:s.left], s.answers[:])
-	s.keepAbsent()
+	if p.Plain != nil {
+		s.keepAbsent(p.Plain.TestAndAddHashBatch(s.hashes[:s.left], s.answers[:]))
+	} else {
+		s.keepAbsent(p.Shared.TestAndAddHashBatch(s.hashes[:s.left], s.answers[:]))
+	}
 }
 
-// keepAbsent has no branch, since which keys stay is not predictable.
-func (s *Sieve) keepAbsent() {
-	kept := uint(0)
-	for i, hash := range s.hashes[:s.left] {
-		s.hashes[kept%SieveLen], s.indexes[kept%SieveLen] = hash, s.indexes[i]
-		kept += uint(keyhash.OneIf(!s.answers[i]))
+func (s *Sieve) keepAbsent(present int) {
+	if present == 0 {
+		return
 	}
-	s.left = int(kept)
+	kept := answers.Select(s.kept[:], s.answers[:s.left], false)
+	for i, from := range kept {
+		s.hashes[i%SieveLen], s.indexes[i%SieveLen] = s.hashes[from%SieveLen], s.indexes[from%SieveLen]
+	}
+	s.left = len(kept)
 }
 
 // Left returns the hashes that were not dropped, in order, and the index of each among those loaded.
@@ -55,15 +69,15 @@ func (s *Sieve) Left() (hashes []uint64, indexes []uint16) {
 	return s.hashes[:s.left], s.indexes[:s.left]
 }
 
+var allTrue = [SieveLen]bool(slices.Repeat([]bool{true}, SieveLen))
+
 // Report sets found[at+i] to whether key i of the n that were loaded has been dropped. found may be nil.
 func (s *Sieve) Report(found []bool, at, n int) {
 	if found == nil {
 		return
 	}
 	found = found[at : at+n]
-	for i := range found {
-		found[i] = true
-	}
+	copy(found, allTrue[:])
 	for _, i := range s.indexes[:s.left] {
 		found[i] = false
 	}
