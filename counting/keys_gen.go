@@ -119,24 +119,6 @@ func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
 	return f.probeKeys(&keyhash.Keys{Hashes: hashes}, found)
 }
 
-func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {
-	found = keys.Answers(found)
-	count := 0
-	var p keyhash.Pipeline
-	f.prefetch(p.Start(f.base.Live(), keys))
-	for at, n := 0, keys.Len(); at < n; {
-		ready, ahead := p.Next(&f.base.Hasher, keys, at)
-		f.prefetch(ahead)
-		for _, hash := range ready {
-			answer := f.contains(hash)
-			found[at] = answer
-			count += keyhash.OneIf(answer)
-			at++
-		}
-	}
-	return count
-}
-
 // countWatched is count for a filter that may be mapped, and whose memory must not be released meanwhile.
 func (f *core) countWatched(hash uint64) int {
 	if f.pager.Due(hash) {

@@ -74,16 +74,20 @@ func (l *layout) other(bucket, fingerprint uint64) uint64 {
 }
 
 // word returns the bits from a slot on.
-func (f *core) word(slot uint64) uint64 {
-	bit := slot * f.width
-	return le.Uint64(f.data[bit/8:bit/8+8]) >> (bit % 8)
+func (f *core) word(slot uint64) uint64 { return wordAt(f.data, slot*f.width) }
+
+func wordAt(data []byte, bit uint64) uint64 {
+	return le.Uint64(data[bit/8:bit/8+8:bit/8+8]) >> (bit % 8)
 }
 
 // matches is not 0 if a slot in the word holds the fingerprint.
-func (l *layout) matches(word, fingerprint uint64) uint64 {
-	differences := word ^ fingerprint*l.lows
-	return (differences - l.lows) &^ differences & l.highs
-}
+func (l *layout) matches(word, fingerprint uint64) uint64 { return l.zeros(word ^ fingerprint*l.lows) }
+
+// zeros is not 0 if a slot in the word is.
+func (l *layout) zeros(word uint64) uint64 { return (word - l.lows) &^ word & l.highs }
+
+// reach is the offset, in a bucket, of the last byte that a probe reads. It can lie in the next cache line.
+func (l *layout) reach() uint64 { return 7 + l.width/4*uint64(keyhash.OneIf(l.width > narrow)) }
 
 func (f *core) contains(hash uint64) bool {
 	first, fingerprint := f.locate(hash)
@@ -107,11 +111,10 @@ func (f *core) prefetch(hashes []uint64) {
 		return
 	}
 	var offsets [4 * keyhash.Lookahead]uint64
-	l, reach := f.layout, 7+f.width/4*uint64(keyhash.OneIf(f.width > narrow))
+	l, reach := f.layout, f.reach()
 	for i, hash := range hashes {
 		first, fingerprint := l.locate(hash)
 		a, b := first*l.width/2, l.other(first, fingerprint)*l.width/2
-		// The words that are read can cross into the next line.
 		*(*[4]uint64)(offsets[4*i:]) = [4]uint64{a, b, a + reach, b + reach}
 	}
 	prefetch.At(f.data, offsets[:4*len(hashes)])

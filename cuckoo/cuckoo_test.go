@@ -77,3 +77,18 @@ func TestKeysSortedByHashAreNotSkewed(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchesEqualSingleProbesAtEveryWidth(t *testing.T) {
+	keys := testkit.Hashes(1, 1001)
+	found := make([]bool, len(keys))
+	for rate := 0.9; rate > 1e-8; rate /= 2 {
+		f := testkit.Must(New(500, rate))
+		testkit.Must(f.TryAddHashBatch(keys[250:750]))
+		f.ContainsHashBatch(keys, found)
+		for i, key := range keys {
+			if found[i] != f.ContainsHash(key) {
+				t.Fatalf("width %d: the batch says %t for key %d", f.width, found[i], i)
+			}
+		}
+	}
+}

@@ -119,24 +119,6 @@ func (f *core) ContainsHashBatch(hashes []uint64, found []bool) int {
 	return f.probeKeys(&keyhash.Keys{Hashes: hashes}, found)
 }
 
-func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {
-	found = keys.Answers(found)
-	count := 0
-	var p keyhash.Pipeline
-	f.prefetch(p.Start(f.base.Live(), keys))
-	for at, n := 0, keys.Len(); at < n; {
-		ready, ahead := p.Next(&f.base.Hasher, keys, at)
-		f.prefetch(ahead)
-		for _, hash := range ready {
-			answer := f.contains(hash)
-			found[at] = answer
-			count += keyhash.OneIf(answer)
-			at++
-		}
-	}
-	return count
-}
-
 // TryAdd adds a key. If there is no room, the error matches [blocked.ErrFull]
 // or [blocked.ErrTooLarge], and the filter is unchanged.
 // A key that is there already is added again: each copy takes room, and needs a Remove of its own.

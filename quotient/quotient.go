@@ -58,6 +58,9 @@ func (f *core) appendPlaces(offsets []uint64, hash uint64) []uint64 {
 }
 
 func (f *core) prefetch(hashes []uint64) {
+	if len(f.data) <= prefetch.Cached {
+		return
+	}
 	var offsets [3 * keyhash.Lookahead]uint64
 	for i, hash := range hashes {
 		home, _ := bits.Mul64(hash, f.homes)

@@ -144,3 +144,34 @@ func TestNthBit(t *testing.T) {
 		}
 	}
 }
+
+func TestProbesOfWholeRunsEqualASearch(t *testing.T) {
+	for seed := range uint64(testkit.Scaled(100)) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		capacity := 1 + random.Uint64N(2000)
+		f, keys := testkit.Must(New(capacity, math.Pow(10, -0.3-float64(seed%12)))), testkit.Hashes(seed, int(3*capacity))
+		for range capacity {
+			// Repeats make long runs.
+			if err := f.TryAddHash(keys[random.Uint64N(1+capacity>>(seed%5))]); err != nil {
+				break
+			}
+		}
+		var near []uint64
+		for _, key := range keys {
+			near = append(near, key, key+math.MaxUint64/f.universe(), key-math.MaxUint64/f.universe())
+		}
+		found := make([]bool, len(near))
+		for _, state := range []string{"sound", "damaged"} {
+			f.ContainsHashBatch(near, found)
+			for i, hash := range near {
+				if state == "sound" && found[i] != f.ContainsHash(hash) {
+					t.Fatalf("seed %d: the batch says %t for %x, and a search does not", seed, found[i], hash)
+				}
+			}
+			// A probe of any bytes must stay in range.
+			for range len(f.data) / 4 {
+				f.data[random.IntN(len(f.data))] = byte(random.Uint32() >> random.UintN(40))
+			}
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (t *slotArray) split(fingerprint uint64) (home, remainder uint64) {
 // blockAt returns the offset of a slot's block.
 func (t *slotArray) blockAt(slot uint64) uint64 { return slot / blockSlots * t.blockBytes() }
 
-func (t *slotArray) word(at uint64) []byte { return t.data[at : at+8] }
+func (t *slotArray) word(at uint64) []byte { return t.data[at : at+8 : at+8] }
 
 func (t *slotArray) spill(slot uint64) uint64 {
 	return uint64(le.Uint16(t.data[t.blockAt(slot)+atSpill:]))

@@ -153,7 +153,7 @@ var (
 	plain              = []savable{{Name: "Filter"}}
 	plainAndConcurrent = []savable{{Name: "Filter"}, {Name: "Concurrent", Shared: true}}
 	fingerprintMethods = []methods{
-		{"core", []verb{contains}, true}, {"Filter", []verb{tryAdd.noting(takesRoom), tryTestAndAdd.noting(takesRoom), remove}, true},
+		{"core", []verb{contains}, false}, {"Filter", []verb{tryAdd.noting(takesRoom), tryTestAndAdd.noting(takesRoom), remove}, true},
 	}
 )
 
@@ -170,7 +170,7 @@ var kinds = []kind{
 		},
 	},
 	{Package: "counting", Types: plain, Flat: true, Methods: []methods{
-		{"core", []verb{contains, count}, true}, {"Filter", []verb{add.noting(counted), testAndAdd.noting(counted), remove}, true},
+		{"core", []verb{contains, count}, false}, {"Filter", []verb{add.noting(counted), testAndAdd.noting(counted), remove}, true},
 	}},
 	{Package: "fuse", Types: plain, Flat: true, Methods: []methods{{"core", []verb{contains}, false}, {"Builder", []verb{add}, false}}},
 	{Package: "cuckoo", Types: plain, Flat: true, Methods: fingerprintMethods},

@@ -1,0 +1,51 @@
+package counting
+
+import (
+	"math/rand/v2"
+	"testing"
+	"unsafe"
+
+	"github.com/blocked/blocked/internal/testkit"
+)
+
+// atEdge returns n elements that touch one of the guard pages round area.
+func atEdge[T bool | byte | uint64](area []byte, n int, end bool) []T {
+	if end {
+		area = area[len(area)-n*int(unsafe.Sizeof(*new(T))):]
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&area[0])), n)
+}
+
+func TestKernelMatchesGeneric(t *testing.T) {
+	areas := [3][]byte{testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16)}
+	random := rand.New(rand.NewPCG(1, 1))
+	for k := uint64(1); k <= maxK; k++ {
+		var present, probed int
+		for n := 1; n <= 70; n++ {
+			f := core{blocks: 1 + random.Uint64N(5), k: k}
+			f.data = atEdge[byte](areas[0], int(f.blocks)*blockBytes, n%2 == 0)
+			counter := func() byte { return byte(min(random.Uint64N(2*k), 1) << random.UintN(4)) }
+			for i := range f.data {
+				f.data[i] = counter()<<4 | counter()
+			}
+			hashes, found := atEdge[uint64](areas[1], n, n%4 < 2), atEdge[bool](areas[2], n, n%4 < 2)
+			for i := range hashes {
+				hashes[i] = random.Uint64()
+			}
+			hashes[0], hashes[n/2] = -uint64(n%2), hashes[n-1]
+			f.probeRun(hashes, [][]uint64{nil, hashes}[n%3%2], found)
+			for i, hash := range hashes {
+				if found[i] != f.contains(hash) {
+					t.Fatalf("k %d, key %d of %d: the batch says %t", k, i, n, found[i])
+				}
+				if found[i] {
+					present++
+				}
+			}
+			probed += n
+		}
+		if present < probed/4 || present > probed*3/4 {
+			t.Fatalf("k %d: %d of %d keys are present, which tests only one answer", k, present, probed)
+		}
+	}
+}
