@@ -42,13 +42,17 @@ func measureChoosing(r *harness.Run) {
 
 	for _, pair := range [][2]string{{"fuse", theirFuse}, {"cuckoo", theirCuckoo}} {
 		name, peer := pair[0], pair[1]
-		r.Faster(w.name, name+", batch probes", w.time(probeKeyBatch, name), w.time(probeKey, peer), 2)
-		r.Faster(w.name, name+", single probes", w.time(probeKey, name), w.time(probeKey, peer), 1)
-		r.Faster(w.name, name+", build in batches", w.time(buildBatch, name), w.time(buildSingly, peer), 1)
-		r.Faster(w.name, name+", build singly", w.time(buildSingly, name), w.time(buildSingly, peer), 1)
+		label := func(format string) string { return fmt.Sprintf(format, name) + ", to " + peer }
+		r.Faster(w.name, label("Probing `%s` in batches"), w.time(probeKeyBatch, name), w.time(probeKey, peer), 2)
+		r.Faster(w.name, label("Probing `%s` one key at a time"), w.time(probeKey, name), w.time(probeKey, peer), 1)
+		r.Internally(func() { // the table of kinds has these times
+			r.Faster(w.name, label("Filling `%s` in batches"), w.time(buildBatch, name), w.time(buildSingly, peer), 1)
+			r.Faster(w.name, label("Filling `%s` one key at a time"), w.time(buildSingly, name), w.time(buildSingly, peer), 1)
+		})
 	}
-	r.Table = "Times are median ns per key:\n\n" +
-		"| Kind | Bits per key | Measured rate | Probe | Probe, batch | Add | Add, batch | Deletes | Grows | Merges | Maps |\n" + strings.Repeat("|---", 11) + "|\n"
+	r.Table = "Times are median nanoseconds per key:\n\n" +
+		"| Kind | Bits per key | Measured rate | Probe, one by one | Probe, in batches | Fill, one by one | Fill, in batches | Removes keys | Grows | Merges | Opens by mmap |\n" +
+		strings.Repeat("|---", 11) + "|\n"
 	for i, f := range filters {
 		r.Table += fmt.Sprintf("| %s | %.2f | %.2f%% |", f.Name, f.BitsPerKey, 100*f.Rate)
 		for _, work := range []string{probeKey, probeKeyBatch, buildSingly, buildBatch} {

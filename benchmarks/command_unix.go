@@ -62,6 +62,18 @@ func (s *shell) writeLines(name string, lines int, line func(buf []byte, i int) 
 	check(file.Close())
 }
 
+// inWords gives a number of lines as the manual writes it.
+func inWords(lines int) string {
+	if lines < 1e6 {
+		return fmt.Sprint(lines, " lines")
+	}
+	return fmt.Sprintf("%g million lines", float64(lines)/1e6)
+}
+
+func (s *shell) notePeak(r *harness.Run, of, line string) {
+	r.Notes = append(r.Notes, fmt.Sprintf("Peak resident memory of %s: %.0f MiB.", of, s.peak[line]))
+}
+
 func measureCommand(r *harness.Run) {
 	s := newShell()
 	defer os.RemoveAll(s.dir)
@@ -74,15 +86,15 @@ func measureCommand(r *harness.Run) {
 	s.run(fmt.Sprintf("head -%d list >tenth && head -%d list >few && blocked build list -o filter", lines/10, lines/50))
 
 	const (
-		wc, sized, unsized, piped, checking = "wc -l", "build --capacity", "build", "build, from a pipe", "check -c"
-		whole, tenth, few                   = "All lines", "A tenth of the lines", "A fiftieth, as keys and as queries"
-		grep, both                          = "grep -Fxf", "build, then check"
+		size                                = "Lines of 40 hex digits"
+		wc, sized, unsized, piped, checking = "`wc -l`", "`build --capacity`", "`build`", "`build` from a pipe", "`check -c`"
+		grep, both                          = "`grep -Fxf`", "`build` and then `check`"
 	)
+	whole, tenth, few := inWords(lines), inWords(lines/10), inWords(lines/50)
 	commands := map[string]string{
 		sized: fmt.Sprint("blocked build list -o out --capacity ", lines), unsized: "blocked build list -o out", piped: "cat list | blocked build -o out",
 		grep: "grep -cFxf few few", both: "blocked build few -o small && blocked check -c small few",
 	}
-	size := fmt.Sprintf("%.0e lines", float64(lines))
 	r.Measure(size, 5, []harness.Case{
 		s.timed(whole, wc, lines, "wc -l list"),
 		s.timed(whole, sized, lines, commands[sized]),
@@ -93,15 +105,23 @@ func measureCommand(r *harness.Run) {
 		s.timed(few, grep, lines/50, commands[grep]),
 		s.timed(few, both, lines/50, commands[both]),
 	})
+	r.Faster(size, both+" on "+few+", to "+grep, r.Time(size, few, both), r.Time(size, few, grep), harness.Unbounded)
 	toWC := func(name string, bound float64) {
-		r.AtMost(size, name+", to wc -l", r.Time(size, whole, name), r.Time(size, whole, wc), bound)
+		r.AtMost(size, name+" on "+whole+", to counting them with "+wc, r.Time(size, whole, name), r.Time(size, whole, wc), bound)
 	}
 	toWC(sized, 5)
 	toWC(unsized, 8)
+	toWC(piped, harness.Unbounded)
 	toWC(checking, 5)
-	r.AtMost(size, "build, to a tenth of the lines", 10*r.Time(size, whole, unsized), r.Time(size, tenth, unsized), 12)
-	r.Notes = append(r.Notes, fmt.Sprintf("The filter of all lines takes %.0f MiB.", float64(must(os.Stat(filepath.Join(s.dir, "filter"))).Size())/(1<<20)))
-	for _, name := range []string{sized, unsized, piped, grep, both} {
-		r.Notes = append(r.Notes, fmt.Sprintf("Peak resident memory of %s: %.0f MiB.", name, s.peak[commands[name]]))
+	r.Internally(func() {
+		r.AtMost(size, unsized+" on "+whole+", to "+tenth, 10*r.Time(size, whole, unsized), r.Time(size, tenth, unsized), 12)
+	})
+
+	for _, name := range []string{both, grep} {
+		s.notePeak(r, name+" on "+few, commands[name])
+	}
+	r.Notes = append(r.Notes, fmt.Sprintf("The filter of %s takes %.0f MiB.", whole, float64(must(os.Stat(filepath.Join(s.dir, "filter"))).Size())/(1<<20)))
+	for _, name := range []string{sized, unsized, piped} {
+		s.notePeak(r, name+" on "+whole, commands[name])
 	}
 }

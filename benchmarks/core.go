@@ -213,22 +213,26 @@ func (w *workload) coreTargets(inL2 bool) {
 	peerProbe := best(w.time(probeHashBatch, arrowGo), w.time(probeHash, arrowGo, parquetGo))
 	peerAdd := best(w.time(addHashBatch, arrowGo, parquetGo), w.time(addHash, arrowGo, parquetGo))
 
-	r.AtMost(size, "Hash batch probe, to the limit", probe, w.time(probeHashBatch, theLimit), 1.3)
-	r.Faster(size, "Hash batch probe, to the best Go peer", probe, peerProbe, pick(1.6, 5))
-	r.AtMost(size, "Hash batch probe, to Boost 64", probe, w.time(probeHashBatch, boost64), 1)
-	r.AtMost(size, "Hash batch probe, to Boost 32", probe, w.time(probeHashBatch, boost32), 1.1)
-	r.AtMost(size, "Hash batch add, to Boost 64", add, w.time(addHashBatch, boost64), 1)
-	r.AtMost(size, "Hash batch add, to Boost 32", add, w.time(addHashBatch, boost32), 1.1)
-	if inL2 {
-		r.AtMost(size, "Hash batch add, to the best Go peer", add, peerAdd, 1.3)
-	} else {
-		r.Faster(size, "Hash batch add, to the best Go peer", add, peerAdd, 2)
+	boostBest := func(batch, single string) float64 {
+		return best(w.time(batch, boost32, boost64), w.time(single, boost32, boost64))
 	}
-	r.Faster(size, "Key batch probe, to bits-and-blooms", keyBatch, w.time(probeKey, bitsAndBlooms), pick(8, 15))
-	if hashing := w.time(hashOnly, "XXH3"); hashing > 0 && probe > 0 {
-		r.AtMost(size, "Key batch probe, to hashing plus hash batch", keyBatch, hashing+probe, 1.25)
-	}
-	r.AtMost(size, "Single key probe, to parquet-go with XXH3", w.time(probeKey, ours), w.time(probeKey, parquetGo), 1)
-	r.Faster(size, "Generic single probe, to bits-and-blooms", w.time(probeKey, generic), w.time(probeKey, bitsAndBlooms), 2.5)
-	r.AtMost(size, "Mapped, to heap on small pages", w.time(probeHashBatch, mapped), w.time(probeHashBatch, smallPages), 1.15)
+
+	r.Faster(size, "Probing keys in batches, to bits-and-blooms", keyBatch, w.time(probeKey, bitsAndBlooms), pick(8, 15))
+	r.Faster(size, "Probing keys one by one, to bits-and-blooms", w.time(probeKey, ours), w.time(probeKey, bitsAndBlooms), 2.5)
+	r.Faster(size, "Probing keys one by one with no assembly, to bits-and-blooms", w.time(probeKey, generic), w.time(probeKey, bitsAndBlooms), 2.5)
+	r.Faster(size, "Probing hashes in batches, to the fastest Go peer", probe, peerProbe, pick(1.6, 5))
+	r.Faster(size, "Adding hashes in batches, to the fastest Go peer", add, peerAdd, pick(1/1.3, 2))
+	r.Faster(size, "Probing hashes in batches, to Boost.Bloom at its fastest", probe, boostBest(probeHashBatch, probeHash), 1/1.1)
+	r.Faster(size, "Adding hashes in batches, to Boost.Bloom at its fastest", add, boostBest(addHashBatch, addHash), 1/1.1)
+	r.Faster(size, "Probing keys one by one, to parquet-go", w.time(probeKey, ours), w.time(probeKey, parquetGo), 1)
+	r.Faster(size, "Probing hashes one by one, to parquet-go", w.time(probeHash, ours), w.time(probeHash, parquetGo), 1)
+	r.Faster(size, "Adding keys one by one, to parquet-go", w.time(addKey, ours), w.time(addKey, parquetGo), 1)
+
+	r.Internally(func() {
+		r.AtMost(size, "Hash batch probe, to a loop that only loads the lines", probe, w.time(probeHashBatch, theLimit), 1.3)
+		if hashing := w.time(hashOnly, "XXH3"); hashing > 0 && probe > 0 {
+			r.AtMost(size, "Key batch probe, to hashing plus hash batch", keyBatch, hashing+probe, 1.25)
+		}
+		r.AtMost(size, "Mapped, to heap on small pages", w.time(probeHashBatch, mapped), w.time(probeHashBatch, smallPages), 1.15)
+	})
 }

@@ -37,12 +37,13 @@ func measureDedup(r *harness.Run) {
 		commands[name] += " list >/dev/null"
 		cases = append(cases, s.timed(work, name, lines, commands[name]))
 	}
-	size := fmt.Sprintf("%.0e lines", float64(lines))
+	size := inWords(lines)
 	r.Measure(size, 3, cases)
 	for _, awk := range names[2:] {
-		r.Faster(size, "dedup, to "+awk, r.Time(size, work, plain), r.Time(size, work, awk), 5)
+		r.Faster(size, "`"+plain+"`, to "+awk, r.Time(size, work, plain), r.Time(size, work, awk), 5)
+		r.Faster(size, "`"+windowed+"`, to "+awk, r.Time(size, work, windowed), r.Time(size, work, awk), harness.Unbounded)
 	}
 	for _, name := range names {
-		r.Notes = append(r.Notes, fmt.Sprintf("Peak resident memory of %s: %.0f MiB.", name, s.peak[commands[name]]))
+		s.notePeak(r, "`"+name+"`", commands[name])
 	}
 }

@@ -46,12 +46,16 @@ func measureDropIn(r *harness.Run) {
 		}, probeBatch: func(s keys.Set) { same.ContainsBatch(s.Bytes, found) }})
 		w.measure()
 
-		old := w.time(probeKey, bitsAndBlooms)
-		r.Faster(s.name, "bloom, single probes", w.time(probeKey, fastName), old, []float64{5, 3}[i])
-		r.Faster(s.name, "classic, single probes", w.time(probeKey, classicName), old, 1)
-		if i > 0 {
-			r.Faster(s.name, "classic, batch probes", w.time(probeKeyBatch, classicName), old, 2)
+		toOld := func(label, name, work, oldWork string, bound float64) {
+			r.Faster(s.name, label+" with `"+name+"`, to "+bitsAndBlooms, w.time(work, name), w.time(oldWork, bitsAndBlooms), bound)
 		}
+		const probing, batches, adding = "Probing keys one by one", "Probing keys in batches", "Adding keys one by one"
+		toOld(probing, fastName, probeKey, probeKey, []float64{5, 3}[i])
+		toOld(batches, fastName, probeKeyBatch, probeKey, harness.Unbounded)
+		toOld(adding, fastName, addKey, addKey, harness.Unbounded)
+		toOld(probing, classicName, probeKey, probeKey, 1)
+		toOld(batches, classicName, probeKeyBatch, probeKey, []float64{harness.Unbounded, 2}[i])
+		toOld(adding, classicName, addKey, addKey, harness.Unbounded)
 	}
 }
 

@@ -48,19 +48,37 @@ func measureServers(r *harness.Run) {
 		w.measure()
 		check(handle.Close())
 		check(os.RemoveAll(dir))
-
-		r.AtMost(s.name, "Concurrent single probe, to plain", w.time(probeKey, concurrent), w.time(probeKey, ours), 1.15)
-		r.AtMost(s.name, "Concurrent batch probe, to plain", w.time(probeKeyBatch, concurrent), w.time(probeKeyBatch, ours), 1.15)
-		r.AtMost(s.name, "Batch probe through the handle, to plain", w.time(probeKeyBatch, reloadHandle), w.time(probeKeyBatch, ours), 1.1)
-		r.Faster(s.name, "Concurrent add, to "+behindMutex, w.time(sharedAdd, concurrent), w.time(sharedAdd, behindMutex), 4)
-		r.Faster(s.name, tableBatch+", to single hashes", w.time(tableBatch, readyHashes), w.time(tableHash, readyHashes), 2)
-		for _, work := range []string{tableProbe, tableBuild} {
-			for _, bits := range []int{10, 16} {
-				r.AtMost(s.name, fmt.Sprintf("%s at %d bits, to pebble", work, bits),
-					w.time(work, fmt.Sprint("blocked at ", bits)), w.time(work, fmt.Sprint("pebble at ", bits)), 1)
-			}
-		}
+		w.serverRatios()
 	}
+}
+
+func (w *workload) serverRatios() {
+	const toMutex, toPlain = ", to " + behindMutex, ", to a plain filter"
+	r, size := w.run, w.name
+	toPebble := func(doing, work string, bits int) {
+		r.Faster(size, fmt.Sprintf("%s, at %d bits per key, to Pebble's filter", doing, bits),
+			w.time(work, fmt.Sprint("blocked at ", bits)), w.time(work, fmt.Sprint("pebble at ", bits)), 1)
+	}
+	tableRatios := func(bits int) {
+		toPebble("Building a table's filter", tableBuild, bits)
+		toPebble("Probing a table one key at a time", tableProbe, bits)
+	}
+	mutexBest := best(w.time(addKeyAllCores, behindMutex), w.time(sharedAdd, behindMutex))
+
+	r.Faster(size, "Adding keys in batches from all cores"+toMutex, w.time(addKeyAllCores, concurrent), mutexBest, harness.Unbounded)
+	r.Faster(size, "Adding keys one by one from all cores"+toMutex, w.time(sharedAdd, concurrent), w.time(sharedAdd, behindMutex), 4)
+	tableRatios(10)
+	r.Faster(size, "Probing a table in batches, at 10 bits per key, to Pebble's filter", w.time(tableBatch, "keys"), w.time(tableProbe, "pebble at 10"), harness.Unbounded)
+	r.AtMost(size, "Probing a `Concurrent` in batches"+toPlain, w.time(probeKeyBatch, concurrent), w.time(probeKeyBatch, ours), 1.15)
+	r.AtMost(size, "Probing a `Concurrent` one key at a time"+toPlain, w.time(probeKey, concurrent), w.time(probeKey, ours), 1.15)
+	r.AtMost(size, "Probing through a reload handle in batches"+toPlain, w.time(probeKeyBatch, reloadHandle), w.time(probeKeyBatch, ours), 1.1)
+	r.AtMost(size, "Probing through a reload handle one key at a time"+toPlain, w.time(probeKey, reloadHandle), w.time(probeKey, ours), harness.Unbounded)
+	r.Faster(size, "Probing ten filters as a `Group`, to a loop over them", w.time(tenFilters, "Group"), w.time(tenFilters, "a loop"), 1)
+
+	r.Internally(func() {
+		tableRatios(16)
+		r.Faster(size, "Probing a table for hashes in batches, to one hash at a time", w.time(tableBatch, readyHashes), w.time(tableHash, readyHashes), 2)
+	})
 }
 
 func (w *workload) addSharedProbes(path string) *reload.Handle[*blocked.Mapped] {
@@ -116,6 +134,13 @@ func (w *workload) addSharedAdds() {
 			lock.Lock()
 			theirs.Add(key)
 			lock.Unlock()
+		}
+	})
+	add(addKeyAllCores, behindMutex, func() { theirs.ClearAll() }, func(s keys.Set) {
+		lock.Lock()
+		defer lock.Unlock()
+		for _, key := range s.Bytes {
+			theirs.Add(key)
 		}
 	})
 }

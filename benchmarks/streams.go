@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	boom "github.com/tylertreat/BoomFilters"
 
 	"github.com/blocked/blocked/benchmarks/internal/harness"
@@ -25,16 +27,20 @@ func measureStreams(r *harness.Run) {
 		w.measure()
 		for _, pair := range [][2]string{{"scalable", theirScalable}, {"counting", theirCounting}} {
 			name, peer := pair[0], pair[1]
-			r.Faster(s.name, name+", batch probes", w.time(probeKeyBatch, name), w.time(probeKey, peer), 5)
-			r.Faster(s.name, name+", single probes", w.time(probeKey, name), w.time(probeKey, peer), 2)
-			r.Faster(s.name, name+", single adds", w.time(buildSingly, name), w.time(buildSingly, peer), 2)
+			label := func(format string) string { return fmt.Sprintf(format, name) + ", to BoomFilters" }
+			r.Faster(s.name, label("Probing `%s` in batches"), w.time(probeKeyBatch, name), w.time(probeKey, peer), 5)
+			r.Faster(s.name, label("Probing `%s` one key at a time"), w.time(probeKey, name), w.time(probeKey, peer), 2)
+			r.Faster(s.name, label("Filling `%s` in batches"), w.time(buildBatch, name), w.time(buildSingly, peer), harness.Unbounded)
+			r.Faster(s.name, label("Filling `%s` one key at a time"), w.time(buildSingly, name), w.time(buildSingly, peer), 2)
 		}
 	}
 }
 
-// addAtEqualRates adds a peer, and our filter with the target at which its measured rate is the peer's.
+// addAtEqualRates adds a peer, and our filter with the target at which its measured rate is the peer's. It notes the space of both.
 func (w *workload) addAtEqualRates(ours func(n uint64, rate float64) subject, peer func() subject) {
-	want := w.addKind(peer, onePercent).Rate
+	theirs := w.addKind(peer, onePercent)
+	want := theirs.Rate
 	target := want * want / w.filled(ours(w.keys, want), want).Rate
-	w.addKind(func() subject { return ours(w.keys, target) }, want)
+	about := w.addKind(func() subject { return ours(w.keys, target) }, want)
+	w.run.Notes = append(w.run.Notes, fmt.Sprintf("With %s, `%s` takes %.1f bits per key, and BoomFilters %.1f.", w.name, about.Name, about.BitsPerKey, theirs.BitsPerKey))
 }

@@ -19,11 +19,11 @@ type size struct {
 
 // The sizes in L2, about L3, and in DRAM. At the larger two, the keys drawn touch more lines than a cache holds.
 func sizes(r *harness.Run) []size {
-	small, large := size{"1e5 keys (L2)", 1e5, 1 << 14, 151}, harness.Pick(r, 0, 1<<20, 1<<21)
+	small, large := size{"100,000 keys (L2 cache)", 1e5, 1 << 14, 151}, harness.Pick(r, 0, 1<<20, 1<<21)
 	return harness.Pick(r,
-		[]size{{"2e4 keys", 2e4, 1 << 12, 1}},
-		[]size{small, {"1e7 keys (L3)", 1e7, large, 17}},
-		[]size{small, {"1e7 keys (L3)", 1e7, large, 17}, {"2e8 keys (DRAM)", 2e8, large, 11}})
+		[]size{{"20,000 keys", 2e4, 1 << 12, 1}},
+		[]size{small, {"10 million keys (L3 cache)", 1e7, large, 17}},
+		[]size{small, {"10 million keys (L3 cache)", 1e7, large, 17}, {"200 million keys (RAM)", 2e8, large, 11}})
 }
 
 // cachedSizes leaves out the size in DRAM.

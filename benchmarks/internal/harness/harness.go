@@ -66,7 +66,7 @@ type Run struct {
 	Targets []Target
 	// Notes are further measured facts, a line each.
 	Notes []string
-	// Table, if set, is shown in place of the usual table of results.
+	// Table, if set, is shown in place of the usual table of results, and leads the summary.
 	Table string
 }
 
@@ -130,26 +130,40 @@ type Target struct {
 	Ratio, Bound float64
 	// Speedup is true if Ratio is theirs over ours, and should be at least Bound.
 	Speedup bool
+	// Internal keeps it out of the manual.
+	Internal bool
 }
+
+// Unbounded is the bound of a ratio that is only reported.
+const Unbounded = 0
 
 // Holds reports whether the target is met.
 func (t Target) Holds() bool {
 	if t.Speedup {
 		return t.Ratio >= t.Bound
 	}
-	return t.Ratio <= t.Bound
+	return t.Ratio <= t.Bound || t.Bound == Unbounded
 }
 
 // AtMost records that ours should take at most bound times as long as theirs, if both were timed.
 func (r *Run) AtMost(size, name string, ours, theirs, bound float64) {
 	if ours > 0 && theirs > 0 {
-		r.Targets = append(r.Targets, Target{size, name, ours / theirs, bound, false})
+		r.Targets = append(r.Targets, Target{size, name, ours / theirs, bound, false, false})
 	}
 }
 
 // Faster records that ours should be at least bound times as fast as theirs, if both were timed.
 func (r *Run) Faster(size, name string, ours, theirs, bound float64) {
 	if ours > 0 && theirs > 0 {
-		r.Targets = append(r.Targets, Target{size, name, theirs / ours, bound, true})
+		r.Targets = append(r.Targets, Target{size, name, theirs / ours, bound, true, false})
+	}
+}
+
+// Internally marks the ratios that record adds as of interest only to those who tune the code.
+func (r *Run) Internally(record func()) {
+	from := len(r.Targets)
+	record()
+	for i := range r.Targets[from:] {
+		r.Targets[from+i].Internal = true
 	}
 }

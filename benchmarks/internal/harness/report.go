@@ -19,13 +19,19 @@ func Machine() string {
 		c.BrandName, c.Family, c.Model, runtime.GOMAXPROCS(0), runtime.Version(), blocked.Kernel())
 }
 
-// Summary returns the ratios alone, for the manual.
+// Summary returns what the manual shows: any Table, the ratios without their bounds, and the notes.
 func (r *Run) Summary() string {
 	var ratios table
 	for _, t := range r.Targets {
-		ratios.set(t.Name, t.Name, t.Size, t.String())
+		if !t.Internal {
+			ratios.set(t.Name, t.Name, t.Size, t.String())
+		}
 	}
-	return fmt.Sprintf("Measured on %s.\n\n%s\n%s", Machine(), strings.TrimSuffix(ratios.markdown("Work"), "\n\n"), r.notes())
+	tables := strings.TrimSuffix(ratios.markdown("Work"), "\n\n")
+	if r.Table != "" {
+		tables = r.Table + "\n" + tables
+	}
+	return fmt.Sprintf("Measured on %s.\n\n%s\n%s", Machine(), tables, r.notes())
 }
 
 func (t Target) String() string {
@@ -46,9 +52,13 @@ func (r *Run) notes() string {
 func (r *Run) Markdown() string {
 	var ratios, times table
 	for _, t := range r.Targets {
-		cell := fmt.Sprintf("%s (≤ %g)", t, t.Bound)
-		if t.Speedup {
-			cell = fmt.Sprintf("%s (≥ %g)", t, t.Bound)
+		cell := t.String()
+		switch {
+		case t.Bound == Unbounded:
+		case t.Speedup:
+			cell += fmt.Sprintf(" (≥ %.3g)", t.Bound)
+		default:
+			cell += fmt.Sprintf(" (≤ %.3g)", t.Bound)
 		}
 		if !t.Holds() {
 			cell += " **missed**"
