@@ -18,7 +18,7 @@ func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {
 	return answers.Count(found)
 }
 
-// probeRun probes one or more hashes. It prefetches for ahead, which is as long, or nil.
+// probeRun probes from 1 to keyhash.Lookahead hashes. It prefetches for ahead, which is as long, or nil.
 func (f *core) probeRun(hashes, ahead []uint64, found []bool) {
 	if !cpu.UseSIMD {
 		f.prefetch(ahead)

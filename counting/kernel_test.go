@@ -5,6 +5,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
@@ -21,7 +22,7 @@ func TestKernelMatchesGeneric(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for k := uint64(1); k <= maxK; k++ {
 		var present, probed int
-		for n := 1; n <= 70; n++ {
+		for n := 1; n <= keyhash.Lookahead; n++ {
 			f := core{blocks: 1 + random.Uint64N(5), k: k}
 			f.data = atEdge[byte](areas[0], int(f.blocks)*blockBytes, n%2 == 0)
 			counter := func() byte { return byte(min(random.Uint64N(2*k), 1) << random.UintN(4)) }
