@@ -2,14 +2,10 @@
 
 package testkit
 
-import (
-	"testing"
-
-	"github.com/blocked/blocked/internal/mem"
-)
+import "testing"
 
 // Guarded returns size bytes. This platform puts no guard pages round them.
 func Guarded(t *testing.T, size int) []byte {
 	t.Log("no guard pages on this platform")
-	return mem.Aligned(size)
+	return make([]byte, size)
 }
