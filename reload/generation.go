@@ -42,7 +42,12 @@ func load[F Filter](path string, file stamp, open func(string, ...blocked.Option
 	if !config.Map {
 		opts = append(opts, blocked.WithPrivateCopy())
 	}
-	unguarded := container.LeavesUnguarded(path, file.info, func() { g.filter, err = open(path, opts...) })
+	unguarded := container.LeavesUnguarded(path, file.info, func() {
+		err = osfile.OpenPatiently(func() (err error) {
+			g.filter, err = open(path, opts...)
+			return err
+		})
+	})
 	switch {
 	case err != nil:
 		return nil, err

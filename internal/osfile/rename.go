@@ -5,16 +5,25 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 )
 
+const sharingViolation = syscall.Errno(32)
+
 // Rename is os.Rename. Windows refuses to replace a file while a reader has it open, so there it tries again for two seconds.
 func Rename(from, to string) error {
-	const sharingViolation = syscall.Errno(32)
+	return retryOnWindows(func() error { return os.Rename(from, to) }, fs.ErrPermission, sharingViolation)
+}
+
+// OpenPatiently calls open. Windows refuses to open a file while it is being renamed, so there it tries again for two seconds.
+func OpenPatiently(open func() error) error { return retryOnWindows(open, sharingViolation) }
+
+func retryOnWindows(do func() error, passing ...error) error {
 	for tries := 200; ; tries-- {
-		err := os.Rename(from, to)
-		if runtime.GOOS != "windows" || tries == 0 || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, sharingViolation) {
+		err := do()
+		if runtime.GOOS != "windows" || tries == 0 || !slices.ContainsFunc(passing, func(kind error) bool { return errors.Is(err, kind) }) {
 			return err
 		}
 		time.Sleep(10 * time.Millisecond)
