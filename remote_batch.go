@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/blocked/blocked/internal/answers"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
 )
@@ -37,7 +38,7 @@ type remoteRound struct {
 	panicked any
 }
 
-func (r *Remote) containsKeys(keys *keyhash.Keys, found []bool) (count int, err error) {
+func (r *Remote) containsKeys(keys *keyhash.Keys, found []bool) (_ int, err error) {
 	filter := r.live()
 	found = keys.Answers(found)
 	buf := make([]uint64, min(len(found), remoteStageLen))
@@ -45,27 +46,24 @@ func (r *Remote) containsKeys(keys *keyhash.Keys, found []bool) (count int, err 
 	var buffers [remoteInFlight][]byte
 	for at := 0; at < len(found); {
 		hashes := filter.hasher.Fill(buf, keys, at)
-		answers := found[at : at+len(hashes)]
+		stage := found[at : at+len(hashes)]
 		probes = probes[:0]
 		for i, hash := range hashes {
 			// A key is "maybe" until a block that was read rules it out.
-			probes, answers[i] = append(probes, remoteProbe{hash: hash, key: int32(i)}), true
+			probes, stage[i] = append(probes, remoteProbe{hash: hash, key: int32(i)}), true
 		}
 		for range filter.blocksPerKey {
 			// A block's index rises with the hash.
 			slices.SortFunc(probes, func(a, b remoteProbe) int { return cmp.Compare(a.hash, b.hash) })
-			round := remoteRound{Remote: r, found: answers, waiting: probes}
+			round := remoteRound{Remote: r, found: stage, waiting: probes}
 			if failure := round.run(buffers[:min(len(buffers), len(probes))]); err == nil {
 				err = failure
 			}
 			probes = nextProbes(probes)
 		}
-		for _, answer := range answers {
-			count += keyhash.OneIf(answer)
-		}
 		at += len(hashes)
 	}
-	return count, err
+	return answers.Count(found), err
 }
 
 // nextProbes keeps the probes that passed, and moves each to its key's next block.

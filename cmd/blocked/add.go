@@ -78,7 +78,7 @@ func (a *addFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	line := startProgress(cmd.ErrOrStderr(), func() string { return buildStatus(in, new(build.Progress)) })
+	line := startProgress(cmd.ErrOrStderr(), in.status)
 	defer line.stop()
 	lists, err := keylist.Open(ctx, in.sources, options)
 	if err != nil {

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/keylist"
 	"github.com/blocked/blocked/internal/keytext"
-	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/saved"
 	"github.com/blocked/blocked/internal/tally"
 	"github.com/blocked/blocked/internal/unpack"
@@ -50,12 +49,7 @@ func NewAdder(path string, lock *saved.Lock, secret blocked.Option) (*Adder, err
 	if err != nil {
 		return nil, err
 	}
-	hashing := []blocked.Option{secret, blocked.WithSeed(s.Seed)}
-	if s.IgnoreCase {
-		hashing = append(hashing, blocked.WithIgnoreCase())
-	}
-	values, err := option.Parse(hashing, option.Hashing)
-	a.hasher = keyhash.New(&values)
+	_, a.hasher, err = newHashing(secret, s.Seed, s.IgnoreCase)
 	return a, err
 }
 
@@ -134,7 +128,7 @@ func (a *Adder) addOnce(ctx context.Context, lists *keylist.Lists, tempDir strin
 
 func (a *Adder) add(hashes []uint64) error {
 	if a.room == newKeysTakeRoom && !a.gained {
-		a.found = slices.Grow(a.found[:0], len(hashes))[:len(hashes)]
+		a.found = mem.Resized(a.found, len(hashes))
 		a.gained = a.filter.ContainsHashBatch(hashes, a.found) < len(hashes)
 	}
 	if _, err := a.insert(hashes); err != nil {

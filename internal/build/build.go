@@ -74,21 +74,16 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 	// Digests are read in either case already, and folding their bytes would merge different ones.
 	keys := lists.KeyFormat().Type
 	r.FoldsCase = keys == keytext.Domain || c.IgnoreCase && keys != keytext.Digest
-	hashing := []blocked.Option{c.Secret, blocked.WithSeed(c.Seed)}
-	if r.FoldsCase {
-		hashing = append(hashing, blocked.WithIgnoreCase())
-	}
-	values, err := option.Parse(hashing, option.Hashing)
+	hashing, hasher, err := newHashing(c.Secret, c.Seed, r.FoldsCase)
 	if err != nil {
 		return r, err
 	}
-	m, err := newMaker(order{c.Shape, slices.Clip(hashing), c.TempDir, progress})
+	m, err := newMaker(order{c.Shape, hashing, c.TempDir, progress})
 	if err != nil {
 		return r, err
 	}
 	defer m.close()
 
-	hasher := keyhash.New(&values)
 	r.Read, err = scanHashes(lists, &hasher, m.add)
 	if err != nil {
 		return r, err
@@ -105,6 +100,16 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 	maps.Copy(metadata, c.Metadata)
 	r.Read.KeyFormat.Record(metadata)
 	return r, r.Filter.SetMetadata(metadata)
+}
+
+// newHashing returns the options that make a filter hash in that way, and the hasher that they give.
+func newHashing(secret blocked.Option, seed uint64, ignoreCase bool) ([]blocked.Option, keyhash.Hasher, error) {
+	opts := []blocked.Option{secret, blocked.WithSeed(seed)}
+	if ignoreCase {
+		opts = append(opts, blocked.WithIgnoreCase())
+	}
+	values, err := option.Parse(opts, option.Hashing)
+	return slices.Clip(opts), keyhash.New(&values), err
 }
 
 func noKeys(read *keylist.Summary) error {

@@ -50,10 +50,7 @@ var OtherKinds = []Kind{
 	{"counting", "removes and counts keys", counting.BytesFor, false, addingOnce(counting.New, addCounting)},
 }
 
-func addCounting(f *counting.Filter, hashes []uint64) (int, error) {
-	f.AddHashBatch(hashes)
-	return len(hashes), nil
-}
+var addCounting = infallible((*counting.Filter).AddHashBatch)
 
 // KindNames lists every kind that can be built.
 func KindNames() string {

@@ -107,7 +107,7 @@ func claimFields(s *sample) (finding, bool) {
 	// The output of uniq -c, or a word and its frequency.
 	column := majority(lines, func(line []byte) string {
 		row := dialect{' ', true}.split(nil, line)
-		if number := slices.IndexFunc(row, isNumber); len(row) == 2 && number >= 0 {
+		if number := slices.IndexFunc(row, keytext.IsDigits); len(row) == 2 && number >= 0 {
 			return strconv.Itoa(2 - number)
 		}
 		return ""
@@ -121,8 +121,6 @@ func shapeOfField(d dialect, line []byte, column int) string {
 	}
 	return ""
 }
-
-func isNumber(text []byte) bool { return len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 }
 
 // token is a run of the bytes that domains, addresses and digests have.
 var token = regexp.MustCompile(`[0-9A-Za-z_]([0-9A-Za-z_\\.-]|\[\.\])*[0-9A-Za-z]`)
@@ -216,7 +214,7 @@ func isQuoted(line []byte) bool { return len(line) > 2 && line[0] == '"' && line
 
 func isHexWithCount(line []byte) bool {
 	digits, count, _ := bytes.Cut(line, []byte(":"))
-	return isNumber(count) && isHex(digits)
+	return keytext.IsDigits(count) && isHex(digits)
 }
 
 // cellWarning is for cells or fields that are taken as text, and are digests or rules.

@@ -65,7 +65,7 @@ func cutCount(line []byte) (found rule, ok bool) {
 		return found, false
 	}
 	found.text, found.count, ok = bytes.Cut(line, []byte(":"))
-	return found, !ok || isDigits(found.count)
+	return found, !ok || IsDigits(found.count)
 }
 
 func parseDigest(_ *Reader, line []byte) (rule, bool) {

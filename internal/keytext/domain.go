@@ -179,7 +179,7 @@ func PlainDomain(text []byte) (name []byte, ok bool) {
 		}
 	}
 	// A last label of digits alone makes an address or a number.
-	return name, label < len(name) && !isDigits(name[label:])
+	return name, label < len(name) && !IsDigits(name[label:])
 }
 
 var inLabel = func() (set [256]bool) {

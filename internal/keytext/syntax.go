@@ -138,7 +138,8 @@ func before(text []byte, c byte) []byte {
 	return text
 }
 
-func isDigits(text []byte) bool {
+// IsDigits reports whether text is one or more decimal digits.
+func IsDigits(text []byte) bool {
 	for _, c := range text {
 		if c-'0' > 9 {
 			return false
