@@ -8,6 +8,7 @@ import (
 	"github.com/blocked/blocked/internal/answers"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/prefetch"
 )
 
 const (
@@ -50,7 +51,8 @@ func (f *core) containsWarm(keys *keyhash.Keys, found []bool) (count int) {
 		return f.probeHashes(keys.Hashes, found)
 	case len(found) <= fewKeys:
 		return f.containsFew(keys, found)
-	case f.blocksPerKey > 1:
+	case f.blocksPerKey > 1, len(f.data) <= prefetch.Cached && len(found) >= stageLen:
+		// In the cache there is no miss for hashing to overlap, and long runs cost fewer calls.
 		return f.containsStaged(keys, found, false)
 	}
 	return f.containsPipelined(keys, found)

@@ -8,6 +8,11 @@ import (
 
 func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {
 	found = keys.Answers(found)
+	if len(keys.Hashes) > keyhash.Lookahead {
+		f.base.Live()
+		f.probeHashes(keys.Hashes, found)
+		return answers.Count(found)
+	}
 	var p keyhash.Pipeline
 	f.prefetch(p.Start(f.base.Live(), keys))
 	for at := 0; at < len(found); {
@@ -18,7 +23,23 @@ func (f *core) containsKeys(keys *keyhash.Keys, found []bool) int {
 	return answers.Count(found)
 }
 
-// probeRun probes from 1 to keyhash.Lookahead hashes. It prefetches for ahead, which is as long, or nil.
+// probeHashes takes more than keyhash.Lookahead ready hashes where they lie.
+func (f *core) probeHashes(hashes []uint64, found []bool) {
+	// Assembly cannot be preempted, and Go prefetches a whole run at once.
+	runLen := keyhash.Lookahead
+	if cpu.UseSIMD {
+		runLen = 1024
+	}
+	last := len(hashes) - keyhash.Lookahead
+	f.prefetch(hashes[:keyhash.Lookahead])
+	for at := 0; at < last; at += runLen {
+		end := min(at+runLen, last)
+		f.probeRun(hashes[at:end], hashes[at+keyhash.Lookahead:end+keyhash.Lookahead], found[at:])
+	}
+	f.probeRun(hashes[last:], nil, found[last:])
+}
+
+// probeRun probes at least one hash. It prefetches for ahead, which is as long, or nil.
 func (f *core) probeRun(hashes, ahead []uint64, found []bool) {
 	if !cpu.UseSIMD {
 		f.prefetch(ahead)

@@ -50,3 +50,23 @@ func TestKernelMatchesGeneric(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchesOfHashesMatchSingleProbes(t *testing.T) {
+	f, hashes := testkit.Must(New(2000, 0.01)), testkit.Hashes(1, 2200)
+	for i := 0; i < len(hashes); i += 3 {
+		f.AddHash(hashes[i])
+	}
+	for _, n := range []int{0, 1, 64, 65, 127, 128, 129, 1087, 1088, 1089, 2200} {
+		found, want := make([]bool, n), 0
+		count := f.ContainsHashBatch(hashes[:n], found)
+		for i, is := range found {
+			if is != f.ContainsHash(hashes[i]) {
+				t.Fatalf("key %d of %d: the batch says %t", i, n, is)
+			}
+			want += keyhash.OneIf(is)
+		}
+		if count != want {
+			t.Errorf("%d keys: a count of %d, for %d", n, count, want)
+		}
+	}
+}
