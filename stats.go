@@ -15,7 +15,7 @@ type Stats struct {
 	Blocks       uint64 `json:"blocks"`
 	K            int    `json:"k"`
 	BlocksPerKey int    `json:"blocks_per_key"`
-	// Parts counts the stages, generations or shards, for the kinds that have them.
+	// Parts counts the stages, generations, shards or layers, for the kinds that have them.
 	Parts int `json:"parts,omitempty"`
 	// FingerprintBits is the width of a slot, for the kinds that store fingerprints.
 	FingerprintBits int `json:"fingerprint_bits,omitempty"`

@@ -23,6 +23,7 @@ import (
 	"github.com/blocked/blocked/internal/testkit"
 	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/reload"
+	"github.com/blocked/blocked/ribbon"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
@@ -53,6 +54,7 @@ func samples(opts ...blocked.Option) (all []sample) {
 	keep("window", "window", testkit.Must(window.New(n, rate, time.Hour, opts...)))
 	keep("growing window", "window", testkit.Must(window.NewGrowing(100, rate, time.Hour, opts...)))
 	keep("counting", "counting", testkit.Must(counting.New(n, rate, opts...)))
+	keep("ribbon", "ribbon", testkit.Must(ribbon.Build(keys, rate, opts...)))
 	keep("fuse", "fuse", testkit.Must(fuse.Build(keys, rate, opts...)))
 	keep("cuckoo", "cuckoo", testkit.Must(cuckoo.New(n, rate, opts...)))
 	keep("quotient", "quotient", testkit.Must(quotient.New(n, rate, opts...)))

@@ -13,6 +13,7 @@ import (
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/quotient"
+	"github.com/blocked/blocked/ribbon"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
@@ -31,6 +32,7 @@ var kinds = map[container.Kind]loaders{
 	container.Fuse:     {loader(fuse.Read), loader(fuse.Open)},
 	container.Cuckoo:   {loader(cuckoo.Read), loader(cuckoo.Open)},
 	container.Quotient: {loader(quotient.Read), loader(quotient.Open)},
+	container.Ribbon:   {loader(ribbon.Read), loader(ribbon.Open)},
 }
 
 func loader[From any, F inner](load func(From, ...blocked.Option) (F, error)) func(From, ...blocked.Option) (inner, error) {

@@ -17,7 +17,7 @@ import (
 // Info is what the header of a saved filter says.
 type Info struct {
 	// Kind names the package that makes such filters: "blocked", "scalable", "window", "counting",
-	// "fuse", "cuckoo" or "quotient". A file of package bloom holds a blocked filter.
+	// "fuse", "cuckoo", "quotient" or "ribbon". A file of package bloom holds a blocked filter.
 	Kind string
 	// Version is that of the file format.
 	Version int

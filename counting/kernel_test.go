@@ -3,19 +3,10 @@ package counting
 import (
 	"math/rand/v2"
 	"testing"
-	"unsafe"
 
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/testkit"
 )
-
-// atEdge returns n elements that touch one of the guard pages round area.
-func atEdge[T bool | byte | uint64](area []byte, n int, end bool) []T {
-	if end {
-		area = area[len(area)-n*int(unsafe.Sizeof(*new(T))):]
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&area[0])), n)
-}
 
 func TestKernelMatchesGeneric(t *testing.T) {
 	areas := [3][]byte{testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16)}
@@ -24,12 +15,12 @@ func TestKernelMatchesGeneric(t *testing.T) {
 		var present, probed int
 		for n := 1; n <= keyhash.Lookahead; n++ {
 			f := core{blocks: 1 + random.Uint64N(5), k: k}
-			f.data = atEdge[byte](areas[0], int(f.blocks)*blockBytes, n%2 == 0)
+			f.data = testkit.AtEdge[byte](areas[0], int(f.blocks)*blockBytes, n%2 == 0)
 			counter := func() byte { return byte(min(random.Uint64N(2*k), 1) << random.UintN(4)) }
 			for i := range f.data {
 				f.data[i] = counter()<<4 | counter()
 			}
-			hashes, found := atEdge[uint64](areas[1], n, n%4 < 2), atEdge[bool](areas[2], n, n%4 < 2)
+			hashes, found := testkit.AtEdge[uint64](areas[1], n, n%4 < 2), testkit.AtEdge[bool](areas[2], n, n%4 < 2)
 			for i := range hashes {
 				hashes[i] = random.Uint64()
 			}

@@ -6,21 +6,10 @@ import (
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/cores"
-	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/internal/tally"
 )
-
-// Build returns a filter of the keys, whose false-positive rate is at most rate. It is a [Builder] used once.
-func Build(keys [][]byte, rate float64, opts ...blocked.Option) (*Filter, error) {
-	b, err := NewBuilder(rate, opts...)
-	if err != nil {
-		return nil, err
-	}
-	b.AddBatch(keys)
-	return b.Finish()
-}
 
 // Builder collects the keys of a filter. Repeats are welcome. The same set of keys and the
 // same options give the same bytes, in any order and on any machine. Its calls must not overlap.
@@ -32,11 +21,6 @@ type Builder struct {
 	base    container.Base
 	buckets tally.Buckets
 	err     error
-}
-
-// WithTempDir names the folder for a [Builder]'s temporary file. The default is [os.TempDir].
-func WithTempDir(dir string) blocked.Option {
-	return option.New(option.TempDir, func(v *option.Values) { v.TempDir = dir })
 }
 
 // NewBuilder returns a Builder for a filter whose false-positive rate is at most rate. A key takes
@@ -54,84 +38,34 @@ func NewBuilder(rate float64, opts ...blocked.Option) (*Builder, error) {
 	return b, nil
 }
 
-// Hash returns the hash that the finished filter gives a key, for [Builder.AddHash]. Goroutines may call it at any time.
-func (b *Builder) Hash(key []byte) uint64 { return b.base.Live().Bytes(key) }
-
-// HashString is Hash for a string.
-func (b *Builder) HashString(key string) uint64 { return b.base.Live().String(key) }
-
-// HashUint64 is Hash for an integer, which is the same key as its 8 little-endian bytes.
-// [blocked.WithIgnoreCase] folds those bytes too, so that 65 and 97 are one key.
-func (b *Builder) HashUint64(key uint64) uint64 { return b.base.Live().Uint64(key) }
-
-func (b *Builder) add(hash uint64) { b.keep([]uint64{hash}) }
-
-func (b *Builder) addKeys(keys *keyhash.Keys) {
-	var buf [256]uint64
-	for hasher, at := b.base.Live(), 0; at < keys.Len(); at += len(buf) {
-		b.keep(hasher.Fill(buf[:], keys, at))
-	}
-}
-
-func (b *Builder) keep(hashes []uint64) {
-	if b.err == nil {
-		b.err = b.buckets.Add(hashes)
-	}
-}
-
-// Err returns the error that Finish will, if the temporary file could not be written. It lets a long build stop early.
-func (b *Builder) Err() error { return b.err }
-
-// Clear drops the keys, and the temporary file.
-func (b *Builder) Clear() {
-	b.buckets.Close()
-	b.err = nil
-}
-
-// Finish builds the filter on every core. With an error or without, it then does as [Builder.Clear] does.
-func (b *Builder) Finish() (*Filter, error) {
-	b.base.Live()
-	defer b.Clear()
-	if b.err != nil {
-		return nil, b.err
-	}
-	counts, keys, err := b.buckets.Count()
+func (b *Builder) build() (core, error) {
+	shards, keys, err := b.buckets.Shards(shardKeys)
 	if err != nil {
-		return nil, err
+		return core{}, err
 	}
-	f := core{base: b.base, shards: make([]shard, shardsFor(keys))}
+	f := core{base: b.base, shards: make([]shard, len(shards))}
 	f.base.Capacity = keys
 	f.width, err = widthFor(keys, f.base.Rate)
 	if err != nil {
-		return nil, err
+		return core{}, err
 	}
-	perShard := tally.BucketCount / len(f.shards)
-	sizes := make([]uint64, len(f.shards))
-	for i, n := range counts {
-		sizes[i/perShard] += n
+	if err := f.allocate(shards); err != nil {
+		return core{}, err
 	}
-	if err := f.allocate(sizes); err != nil {
-		return nil, err
-	}
-	err = cores.Each(len(f.shards), func(p *peeler, i int) error {
-		return p.solve(&f, &f.shards[i], sizes[i], func(use func([]uint64) error) (err error) {
-			for bucket := i * perShard; bucket < (i+1)*perShard && err == nil; bucket++ {
-				err = b.buckets.Distinct(bucket, &p.scratch, use)
-			}
-			return err
-		})
+	err = cores.Each(len(shards), func(p *peeler, i int) error {
+		return p.solve(&f, &f.shards[i], shards[i].Keys, func(use func([]uint64) error) error { return shards[i].Distinct(&p.scratch, use) })
 	})
 	f.writeDirectory()
-	return loaded(f, err)
+	return f, err
 }
 
-// allocate lays out shards that hold so many keys each.
-func (f *core) allocate(keys []uint64) (err error) {
+// allocate lays out the shards.
+func (f *core) allocate(shards []tally.Shard) (err error) {
 	var total uint64
-	for i, n := range keys {
-		s := shardFor(n)
+	for i, hashes := range shards {
+		s := shardFor(hashes.Keys)
 		if s.size() > maxShardSlots {
-			return fmt.Errorf("%w: %d hashes start with the same bits; ready hashes must mix all 64 well", blocked.ErrTooLarge, n)
+			return fmt.Errorf("%w: %d hashes start with the same bits; ready hashes must mix all 64 well", blocked.ErrTooLarge, hashes.Keys)
 		}
 		s.first, total = total, total+s.size()
 		f.shards[i] = s

@@ -1,5 +1,5 @@
 // Package fuse is the binary fuse filter of Graf and Lemire, for lists that never change.
-// No other kind is as small at its rates: 9.2 bits per key at 0.39%, and 18.3 at 1.6e-5.
+// It takes 9.2 bits per key at 0.39%, and 18.3 at 1.6e-5. Package ribbon is smaller, at any rate.
 //
 // [Build] makes one from keys in memory, and a [Builder] from a stream of any length.
 // A key has a fingerprint of 8, 16 or 32 bits: the narrowest that delivers the rate.

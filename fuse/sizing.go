@@ -11,12 +11,10 @@ import (
 )
 
 const (
-	// shardKeys is the most keys of an average shard, until there are mostShardsBuilt of them.
+	// shardKeys is the most keys of an average shard, until there is one for each bucket of hashes.
 	// Smaller shards need more slots per key, and larger ones more memory to build.
 	shardKeys = 1 << 20
 	maxKeys   = 1 << 38
-	// mostShardsBuilt is within the format's limit, and gives each shard whole buckets.
-	mostShardsBuilt = min(maxShards, tally.BucketCount)
 )
 
 // widthFor returns the narrowest slots that deliver the rate.
@@ -37,10 +35,6 @@ func widthFor(keys uint64, rate float64) (width, error) {
 	default:
 		return 0, fmt.Errorf("%w: a fuse filter cannot deliver a rate of %v; a rate of %.2g would work", blocked.ErrInvalid, rate, 1.06*lowest)
 	}
-}
-
-func shardsFor(keys uint64) int {
-	return 1 << min(bits.Len64((max(keys, 1)-1)/shardKeys), bits.Len(mostShardsBuilt-1))
 }
 
 // shardFor sizes a shard by Graf and Lemire's formulas, in integers so that every machine agrees:
@@ -66,7 +60,7 @@ func BytesFor(keys uint64, rate float64) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	shards := shardsFor(keys)
+	shards := tally.ShardsFor(keys, shardKeys)
 	s := shardFor(keys / uint64(shards))
 	return directoryBytes(shards) + uint64(shards)*s.size()<<w, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/blocked/blocked/internal/testkit"
 	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/reload"
+	"github.com/blocked/blocked/ribbon"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
@@ -65,6 +66,13 @@ var kinds = map[string]kind{
 		}
 		return testkit.Must(fuse.Build(raw, 1e-6, seed))
 	}, asOpener(fuse.Open), asOpener(fuse.ReadFile)},
+	"ribbon": {func(keys []string, seed blocked.Option) saver {
+		var raw [][]byte
+		for _, key := range keys {
+			raw = append(raw, []byte(key))
+		}
+		return testkit.Must(ribbon.Build(raw, 1e-6, seed))
+	}, asOpener(ribbon.Open), asOpener(ribbon.ReadFile)},
 	"scalable": {func(keys []string, seed blocked.Option) saver {
 		return tried(testkit.Must(scalable.New(100, 1e-6, seed)), keys)
 	}, nil, asOpener(scalable.ReadFile)},

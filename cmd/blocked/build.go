@@ -44,7 +44,7 @@ func newBuildCommand() *cobra.Command {
   blocked build users.csv --column email --ignore-case -o users.blk
   blocked build pwned-ranges/ --min-count 10 -o common.blk
   blocked build feed.jsonl --field ioc.host --format domains -o feed.blk
-  blocked build words.txt --kind fuse --fp-rate 0.39% -o words.blk
+  blocked build words.txt --kind ribbon -o words.blk          # the smallest file
   blocked build part1.txt --capacity 500M -o shard1.blk   # merge the shards later`,
 		RunE: b.run,
 	}
@@ -211,6 +211,10 @@ func (b *buildFlags) report(cmd *cobra.Command, r *build.Result, detected bool) 
 		fmt.Fprintf(w, "layout:   %d blocks per key, %s\n", stats.BlocksPerKey, whyMoreBlocks(f.Plan()))
 	}
 	fmt.Fprintf(w, "rate:     %.3g, for a target of %g\n", stats.Rate, stats.TargetRate)
+	if smaller := r.RibbonBytes; smaller > 0 {
+		fmt.Fprintf(w, "note:     --kind ribbon would take %s, %.0f%% less; it probes more slowly, and takes no keys later\n",
+			mem.Size(smaller), 100-100*float64(smaller)/float64(stats.Bytes))
+	}
 	if read.Subdomains {
 		fmt.Fprintln(w, "note:     the rules also cover subdomains; match those with check --parents")
 	}

@@ -99,7 +99,7 @@ func describe(f *saved.Filter) (r infoReport, err error) {
 const skewAdvice = "the keys lie more unevenly than chance allows, so keys like them can pass far more often than the rate says; " +
 	"they were split by the filter's own hash and not by Shard, or added by poor ready hashes"
 
-var partNames = map[string]string{"scalable": "stages", "window": "generations", "fuse": "shards"}
+var partNames = map[string]string{"scalable": "stages", "window": "generations", "fuse": "shards", "ribbon": "layers"}
 
 func (r *infoReport) print(out io.Writer, format keytext.Format) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)

@@ -62,6 +62,8 @@ type Result struct {
 	Made
 	Read      keylist.Summary
 	FoldsCase bool
+	// RibbonBytes is the size of a ribbon filter of the same list, if that is worth telling, and else 0.
+	RibbonBytes uint64
 }
 
 // Progress may be read while Run works. Total is 0 while the lists are read, and Filled may stay 0.
@@ -96,6 +98,7 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 	if err != nil {
 		return r, err
 	}
+	r.RibbonBytes = c.ribbonInstead(&r.Made)
 	metadata := map[string]string{}
 	maps.Copy(metadata, c.Metadata)
 	r.Read.KeyFormat.Record(metadata)

@@ -13,6 +13,7 @@ import (
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/quotient"
+	"github.com/blocked/blocked/ribbon"
 )
 
 // maker turns hashes into one kind of filter.
@@ -42,12 +43,13 @@ type Kind struct {
 	newMaker  func(order) (maker, error)
 }
 
-// OtherKinds is in the order in which plan shows them.
+// OtherKinds is in the order in which plan shows them. A new kind goes last, since programs may index the JSON.
 var OtherKinds = []Kind{
-	{"fuse", "never changes", fuse.BytesFor, true, newFuseMaker},
+	{"fuse", "never changes", fuse.BytesFor, true, building[*fuse.Filter](fuse.NewBuilder)},
 	{"cuckoo", "removes keys", cuckoo.BytesFor, false, addingOnce(cuckoo.New, (*cuckoo.Filter).TryAddHashBatch)},
 	{"quotient", "removes keys, doubles and merges", quotient.BytesFor, false, addingOnce(quotient.New, (*quotient.Filter).TryAddHashBatch)},
 	{"counting", "removes and counts keys", counting.BytesFor, false, addingOnce(counting.New, addCounting)},
+	{"ribbon", "never changes; the smallest for a long list", ribbon.BytesFor, true, building[*ribbon.Filter](ribbon.NewBuilder)},
 }
 
 var addCounting = infallible((*counting.Filter).AddHashBatch)

@@ -64,11 +64,12 @@ const (
 	Fuse
 	Cuckoo
 	Quotient
+	Ribbon
 )
 
 var kindNames = map[Kind]string{
 	Blocked: "blocked", Scalable: "scalable", Window: "window", Counting: "counting",
-	Fuse: "fuse", Cuckoo: "cuckoo", Quotient: "quotient",
+	Fuse: "fuse", Cuckoo: "cuckoo", Quotient: "quotient", Ribbon: "ribbon",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -19,8 +19,8 @@ import (
 // largeFile saves a filter of 16 MiB or more, and returns it with some hashes of which half are in it.
 func largeFile(t *testing.T, k kind) (f filter, path string, hashes []uint64) {
 	_, keys := integers(0, 20_000)
-	if k.name == "fuse" { // it has no capacity
-		_, keys = integers(0, 4_000_000)
+	if k.static() {
+		_, keys = integers(0, map[string]int{"fuse": 4_000_000, "ribbon": 8_000_000}[k.name])
 	}
 	f, path = testkit.Must(k.build(8_000_000, 1e-5, keys)), filepath.Join(testkit.Must(filepath.EvalSymlinks(t.TempDir())), "f")
 	if err := f.WriteFile(path); err != nil {
@@ -178,7 +178,7 @@ func TestPrivateCopiesLieOutsideTheHeap(t *testing.T) {
 		return stats.TotalAlloc
 	}
 	eachKind(t, func(t *testing.T, k kind) {
-		path, keys := filepath.Join(t.TempDir(), "f"), testkit.Keys("key", 100_000)
+		path, keys := filepath.Join(t.TempDir(), "f"), testkit.Keys("key", 200_000)
 		capacity := uint64(4_000_000)
 		if k.name == "scalable" { // it starts with a twentieth
 			capacity *= 20

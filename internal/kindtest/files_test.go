@@ -17,7 +17,7 @@ var (
 	goldenKeys    = testkit.Keys("Key", 400)
 	goldenOptions = options{blocked.WithSeed(42), blocked.WithMetadata(map[string]string{"name": "golden"})}
 	// goldenPassed is how many of Absent0 to Absent19999 each reports present.
-	goldenPassed = map[string]int{"blocked": 119, "scalable": 11, "window": 48, "counting": 156, "fuse": 88, "cuckoo": 129, "quotient": 147}
+	goldenPassed = map[string]int{"blocked": 119, "scalable": 11, "window": 48, "counting": 156, "fuse": 88, "cuckoo": 129, "quotient": 147, "ribbon": 183}
 )
 
 func (k kind) goldenPath() string { return filepath.Join("..", "..", "testdata", "v1", k.name+".blk") }

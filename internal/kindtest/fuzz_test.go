@@ -56,7 +56,7 @@ func (k kind) survive(t *testing.T, data []byte) {
 		remover.RemoveBatch(goldenKeys[:100], make([]bool, 100))
 	}
 	fresh := testkit.Keys("fresh", 50)
-	if addBatch(f, fresh) == nil && k.name != "fuse" && hits(f, fresh) != len(fresh) {
+	if addBatch(f, fresh) == nil && !k.static() && hits(f, fresh) != len(fresh) {
 		t.Fatal("an added key is absent")
 	}
 	if err := f.UnmarshalBinary(testkit.Must(f.MarshalBinary())); err != nil {

@@ -92,7 +92,7 @@ func TestBadArguments(t *testing.T) {
 			t.Errorf("a loader's option: %v", err)
 		}
 		for _, capacity := range []uint64{1 << 41, math.MaxUint64} {
-			if _, err := k.build(capacity, 0.01, nil); !errors.Is(err, blocked.ErrTooLarge) && k.name != "fuse" { // it has no capacity
+			if _, err := k.build(capacity, 0.01, nil); !errors.Is(err, blocked.ErrTooLarge) && !k.static() {
 				t.Errorf("a capacity of %d: %v", capacity, err)
 			}
 		}

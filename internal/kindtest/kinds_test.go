@@ -16,6 +16,7 @@ import (
 	"github.com/blocked/blocked/internal/testkit"
 	"github.com/blocked/blocked/quotient"
 	"github.com/blocked/blocked/reload"
+	"github.com/blocked/blocked/ribbon"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
@@ -67,6 +68,9 @@ type kind struct {
 	view func([]byte, ...blocked.Option) (mapped, error)
 }
 
+// static reports whether the kind is built from all its keys at once, and so has no capacity.
+func (k kind) static() bool { return k.name == "fuse" || k.name == "ribbon" }
+
 var kinds = []kind{
 	{
 		"blocked", filling(blocked.New), func() filter { return new(blocked.Filter) },
@@ -106,6 +110,12 @@ var kinds = []kind{
 	{
 		"quotient", filling(quotient.New), func() filter { return new(quotient.Filter) },
 		loader(quotient.ReadFile), loader(quotient.Read), mapper(quotient.Open), mapper(quotient.View),
+	},
+	{
+		"ribbon", func(_ uint64, rate float64, keys [][]byte, opts ...blocked.Option) (filter, error) {
+			return ribbon.Build(keys, rate, opts...)
+		}, func() filter { return new(ribbon.Filter) },
+		loader(ribbon.ReadFile), loader(ribbon.Read), mapper(ribbon.Open), mapper(ribbon.View),
 	},
 }
 

@@ -132,7 +132,7 @@ func (k kind) hugeHeader() []byte {
 	case "scalable", "window":
 		claim(data, first, 2*gib)
 		claim(data[1+bytes.Index(data[1:], []byte(container.Magic)):], gib/64, gib)
-	case "fuse":
+	case "fuse", "ribbon":
 		claim(data, first, gib)
 	case "cuckoo":
 		claim(data, gib/4, gib/8*second+7)
@@ -179,7 +179,7 @@ func TestProcessWithLittleMemory(t *testing.T) {
 		if _, err := k.readFile(path); !errors.Is(err, blocked.ErrTooLarge) {
 			t.Errorf("%s, a file that is too large: %v", k.name, err)
 		}
-		if _, err := k.build(1e10, 0.01, nil); !errors.Is(err, blocked.ErrTooLarge) && k.name != "fuse" { // it has no capacity
+		if _, err := k.build(1e10, 0.01, nil); !errors.Is(err, blocked.ErrTooLarge) && !k.static() {
 			t.Errorf("%s, a capacity that is too large: %v", k.name, err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/testkit"
+	"github.com/blocked/blocked/ribbon"
 )
 
 // exactRate is so low that these tests meet no false positive, and a map can say what each answer must be.
@@ -152,6 +153,18 @@ func TestEveryMethodOfTheFuseBuilder(t *testing.T) {
 		m.call(t, b, values)
 		if f := testkit.Must(b.Finish()); hits(f, keys) != len(keys) || !bytes.Equal(saved(f), want) {
 			t.Error("a key is absent, or the bytes differ")
+		}
+	})
+}
+
+func TestEveryMethodOfTheRibbonBuilder(t *testing.T) {
+	values, keys := integers(0, 600)
+	want := saved(testkit.Must(ribbon.Build(keys, 0.01, blocked.WithSeed(3))))
+	eachKeyMethod(t, new(ribbon.Builder), func(t *testing.T, m keyMethod) {
+		b := testkit.Must(ribbon.NewBuilder(0.01, blocked.WithSeed(3)))
+		m.call(t, b, values)
+		if !bytes.Equal(saved(testkit.Must(b.Finish())), want) {
+			t.Error("the bytes differ")
 		}
 	})
 }

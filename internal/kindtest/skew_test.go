@@ -14,6 +14,7 @@ import (
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/testkit"
+	"github.com/blocked/blocked/ribbon"
 	"github.com/blocked/blocked/window"
 )
 
@@ -26,6 +27,11 @@ type hashFilter interface {
 func ofHashes(k kind, capacity int, rate float64, hashes []uint64, opts ...blocked.Option) hashFilter {
 	if k.name == "fuse" {
 		b := testkit.Must(fuse.NewBuilder(rate))
+		b.AddHashBatch(hashes)
+		return testkit.Must(b.Finish())
+	}
+	if k.name == "ribbon" {
+		b := testkit.Must(ribbon.NewBuilder(rate))
 		b.AddHashBatch(hashes)
 		return testkit.Must(b.Finish())
 	}

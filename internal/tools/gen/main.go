@@ -101,6 +101,8 @@ type kind struct {
 	Flat bool
 	// Checked is true if Verify also calls core's method check.
 	Checked bool
+	// Static is true if a Builder makes the filter from all its keys. Mixes is true if it mixes their hashes first.
+	Static, Mixes bool
 	// Keep names a method that gives ReadFrom an option of the receiver's, beside its secret.
 	Keep string
 }
@@ -146,12 +148,17 @@ func (k kind) files() map[string]string {
 	if k.Root() {
 		return map[string]string{"file_gen.go": "file.tmpl", "mmap.go": "mmap.tmpl"}
 	}
-	return map[string]string{filepath.Join(k.Package, "file_gen.go"): "file.tmpl", filepath.Join(k.Package, "keys_gen.go"): "keys.tmpl"}
+	files := map[string]string{filepath.Join(k.Package, "file_gen.go"): "file.tmpl", filepath.Join(k.Package, "keys_gen.go"): "keys.tmpl"}
+	if k.Static {
+		files[filepath.Join(k.Package, "builder_gen.go")] = "builder.tmpl"
+	}
+	return files
 }
 
 var (
 	plain              = []savable{{Name: "Filter"}}
 	plainAndConcurrent = []savable{{Name: "Filter"}, {Name: "Concurrent", Shared: true}}
+	staticMethods      = []methods{{"core", []verb{contains}, false}, {"Builder", []verb{add}, false}}
 	fingerprintMethods = []methods{
 		{"core", []verb{contains}, false}, {"Filter", []verb{tryAdd.noting(takesRoom), tryTestAndAdd.noting(takesRoom), remove}, true},
 	}
@@ -172,7 +179,8 @@ var kinds = []kind{
 	{Package: "counting", Types: plain, Flat: true, Methods: []methods{
 		{"core", []verb{contains, count}, false}, {"Filter", []verb{add.noting(counted), testAndAdd.noting(counted), remove}, true},
 	}},
-	{Package: "fuse", Types: plain, Flat: true, Methods: []methods{{"core", []verb{contains}, false}, {"Builder", []verb{add}, false}}},
+	{Package: "fuse", Types: plain, Flat: true, Static: true, Methods: staticMethods},
+	{Package: "ribbon", Types: plain, Flat: true, Static: true, Mixes: true, Methods: staticMethods},
 	{Package: "cuckoo", Types: plain, Flat: true, Methods: fingerprintMethods},
 	{Package: "quotient", Types: plain, Flat: true, Checked: true, Methods: fingerprintMethods},
 }
