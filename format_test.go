@@ -12,22 +12,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/testkit"
 )
 
 // specBits follows docs/format.md, salts included, and uses no code of the package.
 // It returns the key's hash and its bits, numbered from the start of the payload.
-func specBits(doc string, file, key []byte) (hash uint64, positions []uint64) {
+func specBits(doc string, file specFile, key []byte) (hash uint64, positions []uint64) {
 	word := func(at int) uint64 { return binary.LittleEndian.Uint64(file[at:]) }
 	_, saltText, _ := strings.Cut(doc, "salt[0] =")
 	salts := regexp.MustCompile(`0x[0-9a-f]{8}\b`).FindAllString(saltText, 16)
-	if file[14]&1 != 0 {
-		key = bytes.ToLower(key)
-	}
-	hash = xxh3.HashSeed(key, word(16))
+	hash = file.hash(key)
 	for h, left := hash, word(80); left > 0; left-- {
 		block, _ := bits.Mul64(h, word(64))
 		for j := range word(72) {
@@ -35,9 +30,7 @@ func specBits(doc string, file, key []byte) (hash uint64, positions []uint64) {
 			b := h * testkit.Must(strconv.ParseUint(salts[j/8*8+lane], 0, 32)) % (1 << 32) >> 26
 			positions = append(positions, 512*block+256*(b/32)+32*lane+b%32)
 		}
-		h ^= h >> 32
-		h *= 0x9e3779b97f4a7c15
-		h ^= h >> 32
+		h = specRemix(h)
 	}
 	return hash, positions
 }
@@ -48,7 +41,7 @@ func formatDoc() string {
 
 func TestSpecReadsGoldenFiles(t *testing.T) {
 	doc := formatDoc()
-	for _, name := range []string{"plain", "two-layers", "three-blocks"} {
+	for _, name := range []string{"plain", "two-layers", "three-blocks", "secret"} {
 		file := testkit.Must(os.ReadFile("testdata/v1/" + name + ".blk"))
 		payload := file[128+(binary.LittleEndian.Uint64(file[56:])+63)/64*64 : len(file)-8]
 		want := make([]byte, len(payload))
@@ -73,9 +66,5 @@ func TestFormatVectors(t *testing.T) {
 	}
 	f := testkit.Must(blocked.New(1, 0.01, blocked.WithMetadata(map[string]string{"a": "b"})))
 	f.AddString("hello")
-	for _, vector := range append(vectors, hex.Dump(testkit.Must(f.MarshalBinary()))) {
-		if !strings.Contains(doc, vector) {
-			t.Errorf("docs/format.md lacks:\n%s", vector)
-		}
-	}
+	wantInFormatDoc(t, append(vectors, hex.Dump(testkit.Must(f.MarshalBinary())))...)
 }
