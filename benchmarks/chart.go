@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"html"
 	"slices"
-	"strings"
 
 	"github.com/blocked/blocked/benchmarks/internal/harness"
 )
@@ -32,15 +30,8 @@ func chart(run *harness.Run) string {
 		}
 	}
 
-	var b strings.Builder
-	text := func(x, y float64, style, s string) {
-		fmt.Fprintf(&b, "<text x=\"%.0f\" y=\"%.0f\" %s>%s</text>\n", x, y, style, html.EscapeString(s))
-	}
-	width, height := labelWidth+len(sizes)*panelWidth, top+len(rows)*rowHeight+32
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`+"\n", width, height)
-	b.WriteString(`<rect width="100%" height="100%" fill="white"/>` + "\n")
-	text(12, 26, `font-size="15" font-weight="bold"`, "Million probes a second on one core, at a 1% rate (longer is better)")
-	text(12, float64(height-10), `font-size="11" fill="#666"`, "Each filter's fastest call; each panel has its own scale. "+harness.Machine())
+	c := newCanvas(labelWidth+len(sizes)*panelWidth, top+len(rows)*rowHeight+32,
+		"Million probes a second on one core, at a 1% rate (longer is better)", "Each filter's fastest call; each panel has its own scale.")
 	for panel, size := range sizes {
 		speeds := make([]float64, len(rows))
 		for i, row := range rows {
@@ -51,22 +42,22 @@ func chart(run *harness.Run) string {
 			}
 		}
 		x := float64(labelWidth + panel*panelWidth)
-		text(x, top-14, `font-weight="bold"`, size)
+		c.text(x, top-14, `font-weight="bold"`, size)
 		for i, row := range rows {
 			y, length, colour := float64(top+i*rowHeight), barSpace*speeds[i]/slices.Max(speeds), "#a9b0b8"
 			if row.filter == ours {
-				colour = "#1565c0"
+				colour = ourColour
 			}
 			if panel == 0 {
-				text(x-10, y+13, `text-anchor="end"`, row.label)
+				c.text(x-10, y+13, `text-anchor="end"`, row.label)
 			}
 			if speeds[i] == 0 {
-				text(x, y+13, `fill="#666"`, "cannot reach 1%")
+				c.text(x, y+13, `fill="#666"`, "cannot reach 1%")
 				continue
 			}
-			fmt.Fprintf(&b, "<rect x=\"%.0f\" y=\"%.0f\" width=\"%.1f\" height=\"17\" fill=\"%s\"/>\n", x, y, length, colour)
-			text(x+length+5, y+13, "", fmt.Sprintf("%.0f", speeds[i]))
+			fmt.Fprintf(c, "<rect x=\"%.0f\" y=\"%.0f\" width=\"%.1f\" height=\"17\" fill=\"%s\"/>\n", x, y, length, colour)
+			c.text(x+length+5, y+13, "", fmt.Sprintf("%.0f", speeds[i]))
 		}
 	}
-	return b.String() + "</svg>\n"
+	return c.finish()
 }

@@ -69,6 +69,7 @@ func measureCore(r *harness.Run) {
 		w.addLowRate(1e-6, 2)
 		w.measure()
 	}
+	r.Charts = map[string]string{"speed.svg": chart(r)}
 }
 
 func (w *workload) newBlocked(name string, rate float64, opts ...blocked.Option) (*blocked.Filter, harness.Filter) {

@@ -12,8 +12,8 @@ import (
 
 // updateDocs writes the suite's full results to the folder results, and their summary into the page that has its two marks.
 func updateDocs(dir, results, suite string, run *harness.Run) error {
-	if suite == "core" {
-		if err := os.WriteFile(filepath.Join(dir, "speed.svg"), []byte(chart(run)), 0o644); err != nil {
+	for name, svg := range run.Charts {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(svg), 0o644); err != nil {
 			return err
 		}
 	}

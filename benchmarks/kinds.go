@@ -11,6 +11,7 @@ import (
 	"github.com/blocked/blocked/cuckoo"
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/quotient"
+	"github.com/blocked/blocked/ribbon"
 	"github.com/blocked/blocked/scalable"
 	"github.com/blocked/blocked/window"
 )
@@ -22,10 +23,14 @@ type prober interface {
 
 // ourSubject takes the single calls as method values, which cost what a peer's do.
 func ourSubject(name string, f prober, contains func([]byte) bool, add func([]byte), addBatch func([][]byte)) subject {
-	return subject{
+	s := subject{
 		name: name, bytes: savedSize(f), add: addEach(add), addBatch: func(s keys.Set) { addBatch(s.Bytes) },
 		probe: probeEach(contains), probeBatch: func(s keys.Set) { f.ContainsBatch(s.Bytes, found) },
 	}
+	if f, ok := f.(blocked.HashProber); ok {
+		s.probeHashes = func(s keys.Set) { f.ContainsHashBatch(s.Hashes, found) }
+	}
+	return s
 }
 
 // growth is how many times its first capacity a scalable filter is given.
@@ -47,7 +52,7 @@ func newWindow(n uint64, rate float64) subject {
 }
 
 func newBlocked(n uint64, rate float64) subject {
-	f := must(blocked.New(n, rate))
+	f := must(blocked.New(n, rate, blocked.WithAutoBlocksPerKey()))
 	return ourSubject("blocked", f, f.Contains, f.Add, f.AddBatch)
 }
 
@@ -71,6 +76,18 @@ func newQuotient(n uint64, rate float64) subject {
 func newFuse(_ uint64, rate float64) subject {
 	b, f := must(fuse.NewBuilder(rate)), new(fuse.Filter)
 	s := ourSubject("fuse", f, f.Contains, b.Add, b.AddBatch)
+	s.finish = func() { *f = *must(b.Finish()) }
+	s.probe = func(s keys.Set) { // a direct call, as its peer has
+		for i, key := range s.Bytes {
+			found[i] = f.Contains(key)
+		}
+	}
+	return s
+}
+
+func newRibbon(_ uint64, rate float64) subject {
+	b, f := must(ribbon.NewBuilder(rate)), new(ribbon.Filter)
+	s := ourSubject("ribbon", f, f.Contains, b.Add, b.AddBatch)
 	s.finish = func() { *f = *must(b.Finish()) }
 	s.probe = func(s keys.Set) { // a direct call, as its peer has
 		for i, key := range s.Bytes {

@@ -8,7 +8,7 @@ import (
 	"github.com/blocked/blocked/benchmarks/internal/keys"
 )
 
-const buildSingly, buildBatch = "Build, singly", "Build, in batches"
+const buildSingly, buildBatch, buildFastest = "Build, singly", "Build, in batches", "Build"
 
 // subject is a filter of any kind, by its calls on a batch of keys. The probes write to found. A peer may have no batch calls.
 type subject struct {
@@ -17,6 +17,15 @@ type subject struct {
 	add, addBatch     func(keys.Set)
 	finish            func() // for a filter that is built all at once
 	probe, probeBatch func(keys.Set)
+	probeHashes       func(keys.Set)
+}
+
+// either returns the batch call, if there is one.
+func either(batch, single func(keys.Set)) func(keys.Set) {
+	if batch != nil {
+		return batch
+	}
+	return single
 }
 
 func savedSize(f io.WriterTo) func() uint64 {
@@ -41,11 +50,11 @@ func addEach(add func([]byte)) func(keys.Set) {
 
 // filled fills a filter whose rate is about target, and measures it.
 func (w *workload) filled(s subject, target float64) harness.Filter {
-	keys.Each(0, w.keys, s.add)
+	keys.Each(0, w.keys, either(s.addBatch, s.add))
 	if s.finish != nil {
 		s.finish()
 	}
-	return w.fill(s.name, s.bytes, target, func(keys.Set) {}, s.probe)
+	return w.fill(s.name, s.bytes, target, func(keys.Set) {}, either(s.probeBatch, s.probe))
 }
 
 // addProbes fills a filter, and adds the cases that probe it.
@@ -62,21 +71,26 @@ func (w *workload) addProbes(s subject, target float64) harness.Filter {
 func (w *workload) addKind(create func() subject, target float64) harness.Filter {
 	first := create()
 	about := w.addProbes(first, target)
+	w.addBuild(buildSingly, about, create, func(s subject) func(keys.Set) { return s.add })
+	if first.addBatch != nil {
+		w.addBuild(buildBatch, about, create, func(s subject) func(keys.Set) { return s.addBatch })
+	}
+	return about
+}
+
+func (w *workload) addFastestBuild(about harness.Filter, create func() subject) {
+	w.addBuild(buildFastest, about, create, func(s subject) func(keys.Set) { return either(s.addBatch, s.add) })
+}
+
+func (w *workload) addBuild(work string, about harness.Filter, create func() subject, pick func(subject) func(keys.Set)) {
 	if w.all.Bytes == nil {
 		w.all = keys.Draw(int(w.keys), w.keys, 0, keys.Short)
 	}
-	build := func(work string, pick func(subject) func(keys.Set)) {
-		w.builds = append(w.builds, harness.Case{Work: work, Filter: about, Keys: int(w.keys), Prepare: runtime.GC, Uncounted: true, Pass: func() {
-			s := create()
-			w.all.Batches(pick(s))
-			if s.finish != nil {
-				s.finish()
-			}
-		}})
-	}
-	build(buildSingly, func(s subject) func(keys.Set) { return s.add })
-	if first.addBatch != nil {
-		build(buildBatch, func(s subject) func(keys.Set) { return s.addBatch })
-	}
-	return about
+	w.builds = append(w.builds, harness.Case{Work: work, Filter: about, Keys: int(w.keys), Prepare: runtime.GC, Uncounted: true, Pass: func() {
+		s := create()
+		w.all.Batches(pick(s))
+		if s.finish != nil {
+			s.finish()
+		}
+	}})
 }

@@ -39,13 +39,14 @@ type workload struct {
 	// Keys of which half, none and all are in the filter.
 	half, absent, present keys.Set
 	all                   keys.Set // as many keys as the filter holds; drawn when first needed
+	rateProbes            float64  // the most keys by which a rate is measured
 	cases, builds         []harness.Case
 }
 
 func newWorkload(r *harness.Run, s size) *workload {
 	fmt.Fprintf(r.Progress, "building filters of %s\n", s.name)
 	return &workload{
-		size: s, run: r,
+		size: s, run: r, rateProbes: harness.Pick(r, 1e5, 2e7, 3e8),
 		half:    keys.Draw(s.drawn, s.keys, 0.5, keys.Short),
 		absent:  keys.Draw(s.drawn, s.keys, 0, keys.Short),
 		present: keys.Draw(s.drawn, s.keys, 1, keys.Short),
@@ -98,7 +99,7 @@ func (w *workload) fill(name string, bytes func() uint64, target float64, add, p
 			panic(name + " lost a key")
 		}
 	})
-	probes := uint64(min(harness.Pick(w.run, 200, 1e4, 4e4)/target, harness.Pick(w.run, 1e5, 2e7, 3e8)))
+	probes := uint64(min(harness.Pick(w.run, 200, 1e4, 4e4)/target, w.rateProbes))
 	return harness.Filter{Name: name, BitsPerKey: 8 * float64(bytes()) / float64(w.keys), Rate: keys.Rate(probes, count)}
 }
 

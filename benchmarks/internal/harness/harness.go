@@ -68,6 +68,8 @@ type Run struct {
 	Notes []string
 	// Table, if set, is shown in place of the usual table of results, and leads the summary.
 	Table string
+	// Charts are images for the manual, by their file names.
+	Charts map[string]string
 }
 
 // Wants reports whether the named case is to be timed.
