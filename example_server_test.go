@@ -9,9 +9,8 @@ import (
 	"github.com/blocked/blocked"
 )
 
-// A crawler's seen-set: however many workers find a link, one fetches it.
-// At the chosen rate, a new link is mistaken for an old one and skipped.
-func ExampleConcurrent_crawler() {
+// However many workers find a link, one is told that it is new. Package durable has a crawler whose seen-set also survives a crash.
+func ExampleConcurrent() {
 	seen, err := blocked.NewConcurrent(1_000_000, 1e-6)
 	if err != nil {
 		log.Fatal(err)

@@ -20,6 +20,7 @@ type Mapped struct {
 // Open maps a saved filter. It checks the header and the file's length, and reads
 // no payload, so it takes the same time for a file of any size. Where there is
 // no mmap, it reads and verifies the file, as [WithPrivateCopy] does.
+// It does not see the keys in a journal that package durable keeps beside the file; anyfilter.Open does.
 //
 // Replace a mapped file only by renaming another over it, as [Filter.WriteFile] does.
 // A write in place shows through the mapping, and gives wrong answers. If the file is

@@ -35,6 +35,7 @@ type Filter struct {
 // inner is what every kind has.
 type inner interface {
 	blocked.HashProber
+	io.WriterTo
 	encoding.BinaryMarshaler
 	ContainsHash(hash uint64) bool
 	ContainsBatch(keys [][]byte, found []bool) int

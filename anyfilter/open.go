@@ -9,6 +9,7 @@ import (
 	"github.com/blocked/blocked/cuckoo"
 	"github.com/blocked/blocked/fuse"
 	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/internal/journal"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/mem"
 	"github.com/blocked/blocked/internal/option"
@@ -54,32 +55,43 @@ func WithoutSecret() blocked.Option { return option.New(option.Keyless, nil) }
 //
 // A scalable or window filter is read and verified. The others are mapped as [blocked.Open] maps, with its options and its cautions:
 // the payload is not checked until [Filter.Verify], and the file may be replaced only by renaming another over it.
+//
+// If package durable has a journal beside the file, the filter is read too, with the keys that the journal has at this moment.
+// That is safe while the journal is being written.
 func Open(path string, opts ...blocked.Option) (*Filter, error) {
+	journals, journalErr := journal.At(path).Find()
+	defer journals.Close()
 	file, err := container.OpenRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	if journalErr != nil {
+		return nil, journalErr
+	}
 	// The file is opened once, and its header read once, so that all is of one file even if another takes its place.
 	s, err := readStart(file)
 	if err != nil {
 		return nil, container.WithPath(path, err)
 	}
 	f, err := s.load(opts, func(kind loaders, opts []blocked.Option) (inner, error) {
-		if kind.open != nil {
+		if journals.Name() == "" && kind.open != nil {
 			return kind.open(path, append(opts, container.From(option.Source{File: file, Offset: s.offset, Head: s.head}))...)
 		}
 		f, err := kind.read(container.Prepend(s.head, file), opts...)
 		if err != nil {
 			return nil, err
 		}
-		return f, container.ExpectEnd(file)
+		if err := container.ExpectEnd(file); err != nil {
+			return nil, err
+		}
+		return f, journals.Replay(&s.header, f)
 	})
 	return f, container.WithPath(path, err)
 }
 
 // Read loads one filter of any kind from r into memory, and verifies it. It reads not a byte past
-// the filter's end. If r is at its end already, the error also matches [io.EOF].
+// the filter's end. If r is at its end already, the error also matches [io.EOF]. It sees no journal.
 func Read(r io.Reader, opts ...blocked.Option) (*Filter, error) {
 	s, err := readStart(r)
 	if err != nil {

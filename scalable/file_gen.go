@@ -10,6 +10,7 @@ import (
 )
 
 // ReadFile loads a saved filter into memory, and verifies it.
+// It does not see the keys in a journal that package durable keeps beside the file; anyfilter.Open does.
 func ReadFile(path string, opts ...blocked.Option) (*Filter, error) {
 	return loaded(codec.ReadFile(path, opts))
 }

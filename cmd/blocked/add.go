@@ -8,6 +8,7 @@ import (
 
 	"github.com/blocked/blocked/internal/build"
 	"github.com/blocked/blocked/internal/keylist"
+	"github.com/blocked/blocked/internal/osfile"
 	"github.com/blocked/blocked/internal/saved"
 	"github.com/blocked/blocked/internal/tally"
 )
@@ -56,7 +57,7 @@ func (a *addFlags) run(cmd *cobra.Command, args []string) error {
 	if _, err := saved.Peek(path); err != nil {
 		return err
 	}
-	if err := cmp.Or(in.refuseAsOutput(path), checkOutput(path)); err != nil {
+	if err := cmp.Or(in.refuseAsOutput(path), checkOutputName(path), osfile.CheckWritable(path)); err != nil {
 		return err
 	}
 	secret, err := a.secret.option()
@@ -66,7 +67,7 @@ func (a *addFlags) run(cmd *cobra.Command, args []string) error {
 
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	lock, err := saved.Acquire(ctx, path, func() { warn(cmd, "waiting for another add to "+path) })
+	lock, err := saved.Acquire(ctx, path, func() { warn(cmd, waitingFor(path)) })
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (a *addFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	line.show(func() string { return "writing" })
-	if err := save(ctx, path, adder); err != nil {
+	if err := osfile.WriteLocked(path, osfile.Until(ctx, adder)); err != nil {
 		return err
 	}
 	line.stop()

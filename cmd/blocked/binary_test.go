@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/blocked/blocked/internal/testkit"
 )
@@ -124,6 +126,28 @@ func TestBinary(t *testing.T) {
 		p.ask(t, "a\nb\nc\nkey199999\n", "key199999\n")
 		_ = p.in.Close()
 		p.end(t, 0, "")
+	})
+	t.Run("a killed dedup is remembered", func(t *testing.T) {
+		for i, flags := range []string{"", "--window 1h"} {
+			state := fmt.Sprint("killed", i)
+			p := start(t, "exec blocked dedup "+flags+" --state "+state)
+			p.ask(t, "a\n", "a\n")
+			for began := time.Now(); run([]string{"check", state, "--key", "a"}, nil, io.Discard, io.Discard) != 0; time.Sleep(20 * time.Millisecond) {
+				if time.Since(began) > time.Minute {
+					t.Fatal("the line is still not in the state")
+				}
+			}
+			_ = p.Process.Kill()
+			p.end(t, -1, "")
+			if got := call(t, "a\nb\n", "dedup --state "+state, 0, ""); got != "b\n" {
+				t.Errorf("%s: the next run prints %q", flags, got)
+			}
+			wantOldOutput(t)
+		}
+	})
+	t.Run("no room for dedup's state", func(t *testing.T) {
+		start(t, "ulimit -f 2500; exec blocked dedup --state full list >/dev/null").end(t, 2, "file too large")
+		call(t, "", "verify full", 0, "ok")
 	})
 	t.Run("no room", func(t *testing.T) {
 		start(t, "ulimit -f 100; exec blocked build list -o out").end(t, 2, "write out: file too large")

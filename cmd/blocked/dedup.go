@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os/signal"
@@ -47,7 +48,7 @@ func newDedupCommand() *cobra.Command {
 	flags.Var(&d.rate, "fp-rate", "drop at most the share `P` of the new lines")
 	flags.Var(&d.window, "window", "forget a line that is not seen for a `TIME`, such as 90s, 1h or 7d (at the latest, for 1.5 times that)")
 	flags.Var(&d.maxMemory, "max-memory", "stop with an error rather than let the filter grow past `SIZE`, such as 500MB or 2GiB")
-	flags.StringVar(&d.state, "state", "", "carry on from `FILE`, if it exists, and save it at the end, also after an error or an interrupt")
+	flags.StringVar(&d.state, "state", "", "carry on from `FILE`, if it exists, and keep it up to date, so that even a killed run is remembered")
 	flags.BoolVar(&d.ignoreCase, "ignore-case", false, "make A to Z equal to a to z")
 	return cmd
 }
@@ -73,7 +74,7 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 		if isAt(fileBehind(out), d.state) {
 			return fmt.Errorf("%s is also the output, which saving it would discard", d.state)
 		}
-		if err := cmp.Or(in.refuseAsOutput(d.state), d.secret.refuseAsOutput(d.state), checkOutput(d.state)); err != nil {
+		if err := cmp.Or(in.refuseAsOutput(d.state), d.secret.refuseAsOutput(d.state), checkOutputName(d.state)); err != nil {
 			return err
 		}
 		// By default a closed pipe ends the process, before it can save.
@@ -83,37 +84,41 @@ func (d *dedupFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	seen, err := dedup.Open(dedup.Config{
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	seen, err := dedup.Open(ctx, dedup.Config{
 		State: d.state, Rate: float64(d.rate), RateGiven: cmd.Flags().Changed("fp-rate"), Window: time.Duration(d.window),
-		MaxBytes: uint64(d.maxMemory), Secret: secret, IgnoreCase: d.ignoreCase,
+		MaxBytes: uint64(d.maxMemory), Secret: secret, IgnoreCase: d.ignoreCase, Waiting: func() { warn(cmd, waitingFor(d.state)) },
 	})
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible(cmd)
-	defer stop()
+	err = printNew(ctx, cmd, in, options, seen)
+	// A second interrupt gives up the save. What was kept until then stays.
+	saving, stopSaving := interruptible(cmd)
+	defer stopSaving()
+	if saveErr := seen.Close(saving); saveErr != nil {
+		if !errors.Is(err, saveErr) {
+			saveErr = errors.Join(saveErr, err)
+		}
+		return fmt.Errorf("the state was not saved, so the next run may repeat some of this one's lines: %s", saveErr.Error())
+	}
+	return err
+}
 
+func printNew(ctx context.Context, cmd *cobra.Command, in *inputs, options keylist.Options, seen *dedup.Seen) error {
 	lists, err := keylist.Open(ctx, in.sources, options)
 	if err != nil {
 		return err
 	}
 	defer lists.Close()
-	read, err := dedup.Run(ctx, lists, seen, out)
+	read, err := dedup.Run(ctx, lists, seen, cmd.OutOrStdout())
 	warn(cmd, append(in.warnings, read.Warnings...)...)
 	if skips := read.DescribeSkips(false); skips != "" {
 		warn(cmd, "printed with no check for repeats: "+skips)
 	}
 	if errors.Is(err, syscall.EPIPE) {
-		err = nil
-	}
-	if d.state == "" {
-		return err
-	}
-	// A second interrupt gives up the save, and leaves the old state.
-	saving, stopSaving := interruptible(cmd)
-	defer stopSaving()
-	if saveErr := save(saving, d.state, seen); saveErr != nil {
-		return fmt.Errorf("the state was not saved, so the next run repeats this one's lines: %s", errors.Join(saveErr, err).Error())
+		return nil
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blocked/blocked/internal/osfile"
+	"github.com/blocked/blocked/internal/saved"
 )
 
 // interruptible returns a context that a signal to stop cancels, so that a command can clean up.
@@ -39,13 +41,21 @@ func addOutputFlag(cmd *cobra.Command, path *string) {
 }
 
 func checkOutput(path string) error {
+	if err := checkOutputName(path); err != nil {
+		return err
+	}
+	// Its writer would replace the new filter, or the next one would take the journal's keys for this filter's.
+	return cmp.Or(saved.RefuseJournal(path), osfile.CheckWritable(path))
+}
+
+func checkOutputName(path string) error {
 	if path == "" || path == "-" {
 		return errors.New("name the file to write with -o OUT")
 	}
 	if isAt(fileBehind(os.Stderr), path) {
 		return fmt.Errorf("the output %s is also standard error, whose messages would be lost", path)
 	}
-	return osfile.CheckWritable(path)
+	return nil
 }
 
 // fileBehind returns the regular file that out writes to, or nil.
@@ -100,20 +110,7 @@ func isAt(file os.FileInfo, path string) bool {
 
 // save writes a filter atomically. If ctx ends first, the old file stays.
 func save(ctx context.Context, path string, filter io.WriterTo) error {
-	return osfile.WriteAtomic(path, func(w io.Writer) error {
-		_, err := filter.WriteTo(cancellable{ctx, w})
-		return err
-	})
+	return osfile.WriteAtomic(path, osfile.Until(ctx, filter))
 }
 
-type cancellable struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (c cancellable) Write(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.w.Write(p)
-}
+func waitingFor(path string) string { return "waiting for another program that is changing " + path }

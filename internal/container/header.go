@@ -125,6 +125,9 @@ func (h *Header) encode() []byte {
 	return b
 }
 
+// Identity returns the header's bytes that give the kind, the hashing, the capacity and the rate. No add changes them.
+func (h *Header) Identity() []byte { return h.encode()[atKind:atPayloadLen] }
+
 // decodeFixed decodes the fixed header from b, which is shorter if the input is.
 func decodeFixed(b []byte) (Header, error) {
 	if n := min(len(b), len(Magic)); !bytes.Equal(b[:n], []byte(Magic[:n])) {

@@ -1,5 +1,5 @@
 // Package errs holds the sentinel errors that every kind of filter shares.
-// Package blocked exports and documents them.
+// Packages blocked and durable export and document them.
 package errs
 
 import (
@@ -19,6 +19,7 @@ var (
 	ErrKind         = errors.New("another kind of filter")
 	ErrFull         = errors.New("filter is full")
 	ErrSecret       = errors.New("secret does not match")
+	ErrLocked       = errors.New("another writer has the filter open")
 )
 
 // WithoutPath returns the cause inside a [fs.PathError], for a caller that names the file in its own way.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/blocked/blocked/internal/errs"
@@ -38,12 +39,14 @@ const (
 	Opened
 	// Owned is not public. It sets Owner.
 	Owned
+	// Locked is not public. It tells package durable that the caller holds the file's lock.
+	Locked
 )
 
 var spelled = [...]string{
 	"WithSeed", "WithIgnoreCase", "WithSecret", "WithBlocksPerKey", "WithMetadata",
 	"WithPreload", "WithPrivateCopy", "WithMaxBytes", "WithClock", "WithGenerations", "WithTempDir", "WithAutoBlocksPerKey",
-	"Watch", "Keyless", "Opened", "Owned",
+	"Watch", "Keyless", "Opened", "Owned", "Locked",
 }
 
 // The options that all constructors, and all loaders, accept.
@@ -106,4 +109,9 @@ func Parse(opts []Option, allowed Names) (Values, error) {
 		}
 	}
 	return v, nil
+}
+
+// Only returns those of the options that are among the names.
+func Only(opts []Option, names Names) []Option {
+	return slices.DeleteFunc(slices.Clone(opts), func(o Option) bool { return o.name&names == 0 })
 }

@@ -9,4 +9,8 @@ import (
 
 func mapFile(*os.File, int) ([]byte, func() error, error) { return nil, nil, errors.ErrUnsupported }
 
-func renameDurably(from, to string) error { return Rename(from, to) }
+// SyncFolderOf does nothing: a folder cannot be synced here.
+func SyncFolderOf(string) error { return nil }
+
+// RenameDurably is [Rename].
+func RenameDurably(from, to string) error { return Rename(from, to) }

@@ -21,15 +21,23 @@ func mapFile(f *os.File, size int) ([]byte, func() error, error) {
 	return data, func() error { return unix.Munmap(data) }, nil
 }
 
-func renameDurably(from, to string) error {
-	// The folder is opened first, so that a failure to open it leaves the old file in place.
-	parent, _ := filepath.Split(to)
+// RenameDurably is [Rename], and returns once the new name is on the disk.
+func RenameDurably(from, to string) error {
+	return inSyncedFolder(to, func() error { return Rename(from, to) })
+}
+
+// SyncFolderOf returns once the names in the folder of path are on the disk.
+func SyncFolderOf(path string) error { return inSyncedFolder(path, func() error { return nil }) }
+
+// inSyncedFolder opens the folder first, so that a failure to open it changes nothing.
+func inSyncedFolder(path string, change func() error) error {
+	parent, _ := filepath.Split(path)
 	dir, err := os.Open(parent + ".")
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	if err := Rename(from, to); err != nil {
+	if err := change(); err != nil {
 		return err
 	}
 	// Some file systems cannot sync a folder, and say so.

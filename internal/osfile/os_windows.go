@@ -22,7 +22,11 @@ func mapFile(f *os.File, size int) ([]byte, func() error, error) {
 	return mem.At(addr, size), func() error { return windows.UnmapViewOfFile(addr) }, nil
 }
 
-func renameDurably(from, to string) error {
+// SyncFolderOf does nothing: a folder cannot be synced here.
+func SyncFolderOf(string) error { return nil }
+
+// RenameDurably is [Rename], and returns once the new name is on the disk.
+func RenameDurably(from, to string) error {
 	if err := Rename(from, to); err != nil {
 		return err
 	}

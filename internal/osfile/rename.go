@@ -17,6 +17,11 @@ func Rename(from, to string) error {
 	return retryOnWindows(func() error { return os.Rename(from, to) }, fs.ErrPermission, sharingViolation)
 }
 
+// Remove is os.Remove, and waits on Windows as Rename does.
+func Remove(path string) error {
+	return retryOnWindows(func() error { return os.Remove(path) }, fs.ErrPermission, sharingViolation)
+}
+
 // OpenPatiently calls open. Windows refuses to open a file while it is being renamed, so there it tries again for two seconds.
 func OpenPatiently(open func() error) error { return retryOnWindows(open, sharingViolation) }
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 var (
@@ -16,6 +17,34 @@ var (
 
 // statByKernel follows links under the system's own rules. Tests replace it.
 var statByKernel = os.Stat
+
+// Target returns the absolute path of the file that writing to path replaces, or why WriteAtomic would refuse to.
+func Target(path string) (string, error) {
+	target, old, err := findTarget(path)
+	if err == nil {
+		err = checkReplaceable(target, old)
+	}
+	if err != nil {
+		return "", explain(path, err)
+	}
+	// The folder's links are followed first, since Abs would drop a ".." that comes after one.
+	dir, name := filepath.Split(target)
+	if !filepath.IsAbs(dir) && runtime.GOOS != "windows" {
+		dir, err = fromWorkingDirectory(dir)
+	}
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir + ".")
+	}
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	return filepath.Join(dir, name), explain(path, err)
+}
+
+func fromWorkingDirectory(dir string) (string, error) {
+	working, err := os.Getwd()
+	return working + string(filepath.Separator) + dir, err
+}
 
 // findTarget returns the file that writing to path replaces, which need not exist, and its details if it does.
 func findTarget(path string) (string, fs.FileInfo, error) {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"time"
 
-	"github.com/blocked/blocked/internal/container"
+	"github.com/blocked/blocked/anyfilter"
+	"github.com/blocked/blocked/durable"
+	"github.com/blocked/blocked/internal/journal"
+	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/internal/osfile"
 )
-
-var errHeld = errors.New("the lock is held")
 
 // Lock is the right to rewrite a filter file.
 type Lock struct {
@@ -22,64 +22,50 @@ type Lock struct {
 	locked  fs.FileInfo
 }
 
-// Acquire waits until no other process has the lock of the file at path. If it has to wait, it first calls waiting.
+// Acquire waits until no other process has the lock of the filter at path. If it has to wait, it first calls waiting.
+// It folds any journal that a killed writer has left, so that the file has all its keys.
 func Acquire(ctx context.Context, path string, waiting func()) (*Lock, error) {
-	for first := true; ; first = false {
-		l, err := tryAcquire(path)
-		if !errors.Is(err, errHeld) {
-			return l, err
-		}
-		if first {
-			waiting()
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-}
-
-func tryAcquire(path string) (*Lock, error) {
-	file, err := container.OpenRegular(path)
+	release, err := osfile.Lock(ctx, path, waiting)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lock{path: path, Release: func() { _ = file.Close() }}
-	l.locked, err = file.Stat()
+	l := &Lock{Release: release, path: path}
+	err = foldJournal(path)
 	if err == nil {
-		err = lockOpenFile(file)
+		l.locked, err = os.Stat(path)
 	}
 	if err != nil {
-		l.Release()
-	}
-	if errors.Is(err, errors.ErrUnsupported) {
-		l.Release, err = lockBeside(path)
-	}
-	if err != nil {
+		release()
 		return nil, err
-	}
-	if l.Unchanged() != nil { // the last holder has put a new file in its place
-		l.Release()
-		return nil, errHeld
 	}
 	return l, nil
 }
 
-// lockBeside serves where the system has no locks. Its file can outlive a process that was killed, so nobody waits for it.
-func lockBeside(path string) (release func(), err error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+func foldJournal(path string) error {
+	if journal.Beside(path) == "" {
+		return nil
 	}
-	name := path + ".lock"
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("another add is changing %s; if none is running, remove %s", path, name)
-	} else if err != nil {
-		return nil, err
+	info, err := Peek(path)
+	if err != nil {
+		return err
 	}
-	_ = file.Close() // it is empty
-	return func() { _ = os.Remove(name) }, nil
+	open := durable.Open
+	if info.Kind == "scalable" {
+		open = durable.OpenScalable
+	}
+	f, err := open(path, info.Capacity, info.TargetRate, anyfilter.WithoutSecret(), option.New(option.Locked, nil))
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// RefuseJournal returns an error if the filter at path has a journal, for work that would lose its keys.
+func RefuseJournal(path string) error {
+	if name := journal.Beside(path); name != "" {
+		return fmt.Errorf("%s has keys in the journal %s; let the program that writes it end, or run that again if it was killed; to give up those keys, remove the journal", path, name)
+	}
+	return nil
 }
 
 // Unchanged returns an error if a program that takes no lock has written or replaced the file.

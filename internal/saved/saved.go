@@ -77,6 +77,8 @@ func Open(path string, opt blocked.Option) (f *Filter, err error) {
 	f = &Filter{File: File{Path: path}}
 	if s.Compression == unpack.None {
 		f.Filter, err = anyfilter.Open(path, opt, f.guard.Option())
+	} else if refusal := RefuseJournal(path); refusal != nil {
+		return nil, refusal
 	} else {
 		f.Filter, err = Load(s, anyfilter.Read, opt)
 	}
@@ -105,6 +107,9 @@ type Source interface {
 
 // OpenBlocked opens a filter that must be of the blocked kind.
 func OpenBlocked(path string) (*Blocked, error) {
+	if err := RefuseJournal(path); err != nil {
+		return nil, err
+	}
 	s, err := OpenStream(path)
 	if err != nil {
 		return nil, err

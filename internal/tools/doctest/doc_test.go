@@ -24,7 +24,7 @@ const module = "github.com/blocked/blocked"
 // imports are the packages that a snippet may name.
 var imports = []string{
 	"bytes", "errors", "expvar", "fmt", "log", "time",
-	module, module + "/anyfilter", module + "/counting", module + "/cuckoo", module + "/fuse", module + "/quotient", module + "/reload", module + "/ribbon", module + "/scalable", module + "/window",
+	module, module + "/anyfilter", module + "/counting", module + "/cuckoo", module + "/durable", module + "/fuse", module + "/quotient", module + "/reload", module + "/ribbon", module + "/scalable", module + "/window",
 }
 
 // A snippet is the body of a function that returns an error, and may use a filter f.

@@ -72,6 +72,7 @@ const (
 	takesRoom = "A key that is there already is added again: each copy takes room, and needs a Remove of its own."
 	counted   = "A key that is there already is counted again, and each add needs a Remove of its own."
 	skipped   = "A key that is there already takes no more room."
+	journaled = "Only a new key is written to the journal. After a failed write or sync, every add returns that error."
 	renewed   = "A key that is there already is renewed: its period starts again."
 )
 
@@ -96,13 +97,15 @@ type savable struct {
 type kind struct {
 	Package string
 	Methods []methods
-	Types   []savable
+	Types   []savable // none if the package saves and loads in its own way
 	// Flat is true if the payload is one slice of bytes, the field data, which can be mapped.
 	Flat bool
 	// Checked is true if Verify also calls core's method check.
 	Checked bool
 	// Static is true if a Builder makes the filter from all its keys. Mixes is true if it mixes their hashes first.
 	Static, Mixes bool
+	// Journaled is true if package durable keeps files of this kind.
+	Journaled bool
 	// Keep names a method that gives ReadFrom an option of the receiver's, beside its secret.
 	Keep string
 }
@@ -152,6 +155,9 @@ func (k kind) files() map[string]string {
 	if k.Static {
 		files[filepath.Join(k.Package, "builder_gen.go")] = "builder.tmpl"
 	}
+	if len(k.Types) == 0 {
+		delete(files, filepath.Join(k.Package, "file_gen.go"))
+	}
 	return files
 }
 
@@ -165,8 +171,8 @@ var (
 )
 
 var kinds = []kind{
-	{Package: "blocked", Types: plainAndConcurrent, Flat: true},
-	{Package: "scalable", Types: plainAndConcurrent, Methods: []methods{
+	{Package: "blocked", Types: plainAndConcurrent, Flat: true, Journaled: true},
+	{Package: "scalable", Types: plainAndConcurrent, Journaled: true, Methods: []methods{
 		{"core", []verb{contains, tryAdd.noting(skipped), tryTestAndAdd.noting(skipped)}, false},
 	}},
 	{
@@ -181,6 +187,9 @@ var kinds = []kind{
 	}},
 	{Package: "fuse", Types: plain, Flat: true, Static: true, Methods: staticMethods},
 	{Package: "ribbon", Types: plain, Flat: true, Static: true, Mixes: true, Methods: staticMethods},
+	{Package: "durable", Methods: []methods{
+		{"core", []verb{contains, tryAdd.noting(journaled), tryTestAndAdd.noting(journaled)}, false},
+	}},
 	{Package: "cuckoo", Types: plain, Flat: true, Methods: fingerprintMethods},
 	{Package: "quotient", Types: plain, Flat: true, Checked: true, Methods: fingerprintMethods},
 }
