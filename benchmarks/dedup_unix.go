@@ -13,9 +13,8 @@ import (
 
 func init() { suites = append(suites, suite{"dedup", measureDedup}) }
 
-func measureDedup(r *harness.Run) {
-	s := newShell()
-	defer os.RemoveAll(s.dir)
+// writeURLs makes the file "list", half of whose lines are repeats, and returns how many it has.
+func (s *shell) writeURLs(r *harness.Run) int {
 	lines, random := harness.Pick(r, 5e4, 2e6, int(2e7)), rand.New(rand.NewPCG(1, 1))
 	s.writeLines("list", lines, func(buf []byte, i int) []byte {
 		id := uint64(i / 2)
@@ -24,7 +23,13 @@ func measureDedup(r *harness.Run) {
 		}
 		return fmt.Appendf(buf, "https://example.com/%016x", id*0x9e3779b97f4a7c15)
 	})
+	return lines
+}
 
+func measureDedup(r *harness.Run) {
+	s := newShell()
+	defer os.RemoveAll(s.dir)
+	lines := s.writeURLs(r)
 	const work, plain, windowed = "Lines, half of them repeats", "blocked dedup", "blocked dedup --window 1h"
 	names, commands := []string{plain, windowed}, map[string]string{plain: plain, windowed: windowed}
 	for _, awk := range []string{"mawk", "gawk", "awk"} {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -120,7 +121,8 @@ func TestPowerCutsLoseNoSyncedKey(t *testing.T) {
 				if c.disk.names["f.journal-old"] != nil {
 					folding++
 				}
-				if depth < 2 && random.IntN(15_000/testkit.Scaled(100)) == 0 {
+				midRename := slices.ContainsFunc(c.disk.renames, func(r rename) bool { return r.from != "" && r.to != "" })
+				if depth == 0 && midRename || depth < 2 && random.IntN(50_000/testkit.Scaled(100)) == 0 {
 					explore(c, depth+1)
 					continue
 				}

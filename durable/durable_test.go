@@ -2,6 +2,7 @@ package durable
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
@@ -305,4 +306,52 @@ func TestGoldenFiltersCarryOn(t *testing.T) {
 		}
 		checkSaved(t, path, 1)
 	}
+}
+
+// addsMeanwhile is a slow disk: after each write, more keys have been added.
+type addsMeanwhile struct {
+	bytes.Buffer
+	add func()
+}
+
+func (w *addsMeanwhile) Write(p []byte) (int, error) {
+	defer w.add()
+	return w.Buffer.Write(p)
+}
+
+// Such a save has less room than its bits would leave. If the journal's keys were simply added
+// again, they would fill other stages than before, and the keys that rely on their bits would be absent.
+func TestKeysReturnToTheirStages(t *testing.T) {
+	path, added := tempPath(t), uint64(0)
+	f := testkit.Must(OpenScalable(path, 5000, 0.6))
+	add := func(n int) {
+		for range n {
+			check(t, f.TryAddUint64(added))
+			added++
+		}
+	}
+	w := addsMeanwhile{add: func() { add(500) }}
+	testkit.Must(f.WriteTo(&w))
+	add(5000)
+	check(t, f.Sync())
+	abandon(f)
+	check(t, os.WriteFile(path, w.Bytes(), 0o644))
+	checkSaved(t, path, added)
+}
+
+func TestARestartDropsATornTailAndKeepsTheNewerMark(t *testing.T) {
+	path := tempPath(t)
+	for key := range uint64(4) {
+		f := testkit.Must(Open(path, 1000, 1e-6))
+		before := uint64(size(path + ".journal"))
+		check(t, errors.Join(f.TryAddUint64(key), f.Sync()))
+		abandon(f)
+		j := testkit.Must(os.ReadFile(path + ".journal"))
+		first, second := binary.LittleEndian.Uint64(j[64:]), binary.LittleEndian.Uint64(j[80:])
+		if min(first, second) != before || max(first, second) != uint64(len(j)) {
+			t.Fatalf("the marks are %d and %d, in a journal that grew from %d bytes to %d", first, second, before, len(j))
+		}
+		check(t, os.WriteFile(path+".journal", append(j, make([]byte, 1000)...), 0o644))
+	}
+	checkSaved(t, path, 4)
 }

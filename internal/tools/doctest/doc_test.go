@@ -67,7 +67,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			heading := regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(link[2], "-", "[ -]") + `$`)
+			heading := regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(link[2], "-", ":?[ -]") + `$`)
 			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(read(target)) {
 				t.Errorf("%s: %s leads nowhere", page, link[0])
 			}
