@@ -14,7 +14,7 @@ type pace struct {
 	leastFolded int64
 }
 
-var usualPace = pace{flushEvery: 200 * time.Millisecond, syncEvery: time.Second, leastFolded: 32 << 20}
+var usualPace = pace{flushEvery: 200 * time.Millisecond, syncEvery: time.Second, leastFolded: 64 << 20}
 
 const (
 	// foldShare weighs the cost of folds, which write the whole filter, against the time of a restart.

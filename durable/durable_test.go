@@ -343,6 +343,7 @@ func TestARestartDropsATornTailAndKeepsTheNewerMark(t *testing.T) {
 	path := tempPath(t)
 	for key := range uint64(4) {
 		f := testkit.Must(Open(path, 1000, 1e-6))
+		check(t, errors.Join(f.TryAddUint64(100+key), f.Sync()))
 		before := uint64(size(path + ".journal"))
 		check(t, errors.Join(f.TryAddUint64(key), f.Sync()))
 		abandon(f)

@@ -64,14 +64,16 @@ func (f *core) rotate() error {
 // foldAll is the last fold. Nothing else runs. It saves the filter even after a failure, which may have passed.
 func (f *core) foldAll() error {
 	w := f.journal.Load()
-	syncErr := w.Sync() // in case the save fails, or is killed
-	_ = w.Close()       // it is synced, or has failed already
+	err := w.Flush() // in case the save is killed
+	var saveErr error
 	if f.hasOld || !w.Empty() {
-		if err := f.save(context.Background()); err != nil {
-			return cmp.Or(syncErr, err)
-		}
+		saveErr = f.save(context.Background())
 	}
-	return cmp.Or(f.files.Drop(f.files.Old()), f.files.Drop(f.files.Current()), f.files.SyncNames(f.files.Filter), syncErr)
+	if saveErr != nil {
+		return cmp.Or(err, saveErr, w.Sync(), w.Close()) // the journal stays
+	}
+	w.Supersede()
+	return cmp.Or(err, f.files.Drop(f.files.Old()), f.files.Drop(f.files.Current()), f.files.SyncNames(f.files.Filter))
 }
 
 // save writes the filter, and gives up once ctx has ended.

@@ -84,7 +84,7 @@ func (j journaled) Restore(stage int, room uint64, hashes []uint64) error {
 		return errGap
 	}
 	s := j.series()
-	s.stages[newest-stage].Plain.AddHashBatch(hashes)
+	s.stages[newest-stage].Plain.AddHashBatchParallel(hashes)
 	if stage == newest {
 		s.room.Store(int64(min(left, room)))
 	}

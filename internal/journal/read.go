@@ -8,7 +8,6 @@ import (
 	"syscall"
 
 	"github.com/blocked/blocked"
-	"github.com/blocked/blocked/internal/compose"
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/mem"
 )
@@ -75,33 +74,8 @@ func (f Found) Close() {
 	}
 }
 
-// Replay adds the journals' keys to a filter that was read from a file with that header.
-// It is a *blocked.Filter or a *scalable.Filter, since no other has a journal.
-func (f Found) Replay(header *container.Header, filter io.WriterTo) error {
-	for _, r := range f.each() {
-		if err := r.replay(header, func(h head, words []uint64) error { return apply(filter, h, words) }); err != nil {
-			return container.WithPath(r.path, err)
-		}
-	}
-	return nil
-}
-
-func apply(filter io.WriterTo, h head, words []uint64) error {
-	fixed, isFixed := filter.(*blocked.Filter)
-	switch stages := compose.StagesOf(filter); {
-	case isFixed && h == head{words: h.words, kind: hashesRecord}:
-		fixed.AddHashBatch(words)
-		return nil
-	case stages != nil && h.kind == hashesRecord:
-		return stages.Restore(int(h.stage), h.room, words)
-	case stages != nil && h.kind == stageRecord && h.words == planWords:
-		return stages.RestoreStage(int(h.stage), decodePlan(words))
-	}
-	return container.Corrupt("the journal has a record of type %d, with %d words, that does not suit this filter", h.kind, h.words)
-}
-
-// replay calls use for each record that the file has now. Its memory is that of one record.
-func (r *Reader) replay(filter *container.Header, use func(head, []uint64) error) error {
+// scan calls use for each record that the file has now. Its memory is that of one record.
+func (r *Reader) scan(filter *container.Header, use func(h head, body []byte) error) error {
 	buf := make([]byte, headerSize)
 	n, err := r.file.ReadAt(buf, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -118,7 +92,6 @@ func (r *Reader) replay(filter *container.Header, use func(head, []uint64) error
 	} else if length < r.synced {
 		return fmt.Errorf("%w: the journal has %d bytes, and %d were synced", blocked.ErrTruncated, length, r.synced)
 	}
-	var words []uint64
 	for r.end = headerSize; r.end < length; r.end += int64(len(buf)) {
 		buf, err = r.readRecord(buf)
 		switch {
@@ -129,12 +102,7 @@ func (r *Reader) replay(filter *container.Header, use func(head, []uint64) error
 		case err != nil:
 			return err
 		}
-		h := headOf(buf)
-		words = mem.Resized(words, int(h.words))
-		for i := range words {
-			words[i] = le.Uint64(buf[recordHead+8*i:])
-		}
-		if err := use(h, words); err != nil {
+		if err := use(headOf(buf), buf[recordHead:len(buf)-sumSize]); err != nil {
 			return err
 		}
 	}

@@ -211,3 +211,11 @@ func (w *Writer) syncUpTo(written int64) error {
 
 // Close releases the file, and writes nothing. After a Sync with no Append since, Flush and Sync still work.
 func (w *Writer) Close() error { return w.file.Close() }
+
+// Supersede closes a journal whose keys are all on the disk in another file. A Sync that is still to come has nothing to do.
+func (w *Writer) Supersede() {
+	w.syncing.Lock()
+	defer w.syncing.Unlock()
+	w.synced = w.Len()
+	_ = w.Close() // its content no longer matters
+}
