@@ -17,7 +17,7 @@
 //   - For storage engines there are [TableBuilder], [TableContains], [TableContainsBatch] and [Group].
 //
 // Other kinds of filter are in packages beside this one, with its method names, options and errors: scalable grows,
-// window forgets, counting, cuckoo and quotient remove keys, and ribbon and fuse are for lists that never change.
+// window forgets, durable survives a crash, counting, cuckoo and quotient remove keys, and ribbon and fuse are for lists that never change.
 // Packages bloom and classic have the API of github.com/bits-and-blooms/bloom.
 //
 // [The promise]: https://github.com/blocked/blocked/blob/main/docs/sizing.md#the-promise

@@ -60,9 +60,9 @@ func WithoutSecret() blocked.Option { return option.New(option.Keyless, nil) }
 // That is safe while the journal is being written.
 func Open(path string, opts ...blocked.Option) (*Filter, error) {
 	journals, journalErr := journal.At(path).Find()
-	defer journals.Close()
 	file, err := container.OpenRegular(path)
-	if err != nil {
+	defer journals.Close()
+	if err != nil { // it says more than journalErr, if both fail
 		return nil, err
 	}
 	defer file.Close()

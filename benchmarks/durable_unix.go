@@ -50,9 +50,9 @@ func fileSize(path string) uint64 {
 	return uint64(info.Size())
 }
 
-// fillJournal adds keys until a fold is nearly due. With flood, it goes on during the fold, until the next is nearly due or this one has ended.
+// fillJournal adds keys until a fold is nearly due. With flood, it goes on during the fold, until adds are about to wait or the fold has ended.
 func fillJournal(path string, flood bool) {
-	f, fresh, due := must(durable.Open(path, 1, onePercent)), newHashes(), fileSize(path)/4*97/100
+	f, fresh, due := must(durable.Open(path, 1, onePercent)), newHashes(), fileSize(path)/10*95/100
 	add := func() { must(f.TryAddHashBatch(fresh.next())) }
 	for fileSize(path+".journal") < due {
 		add()
@@ -60,7 +60,7 @@ func fillJournal(path string, flood bool) {
 	for tries := due / 8 / keys.Batch; flood && tries > 0 && fileSize(path+".journal-old") == 0; tries-- {
 		add()
 	}
-	for flood && fileSize(path+".journal") < due && fileSize(path+".journal-old") > 0 {
+	for flood && fileSize(path+".journal") < 5*due && fileSize(path+".journal-old") > 0 {
 		add()
 	}
 }
@@ -116,9 +116,9 @@ func measureDurableAdds(r *harness.Run, size, path string, capacity uint64) {
 			each(onDisk, func(hashes []uint64) { must(f.TryTestAndAddHashBatch(hashes, found)) }),
 		}
 	}
-	// A fold is due after capacity / 26 keys. The first round also brings in the filters' pages.
-	perFold := int(capacity / 26 / keys.Batch)
-	r.Measure(size, 7, adds(burst, perFold/10, func() { check(f.Sync()) }))
+	// A fold is due after capacity / 64 keys. The first round also brings in the filters' pages.
+	perFold := int(capacity / 64 / keys.Batch)
+	r.Measure(size, 7, adds(burst, perFold/8, func() { check(f.Sync()) }))
 	r.Measure(size, 5, []harness.Case{
 		{Work: saving, Filter: harness.Filter{Name: onDisk}, Keys: 10_000, Uncounted: true, Pass: func() { check(f.Sync()) }, Prepare: func() {
 			for range 5 {
@@ -127,7 +127,7 @@ func measureDurableAdds(r *harness.Run, size, path string, capacity uint64) {
 		}},
 		{Work: saving, Filter: harness.Filter{Name: inMemory}, Keys: 10_000, Uncounted: true, Pass: func() { check(c.WriteFile(path + "-whole")) }},
 	})
-	r.Measure(size, 3, adds(steady, 4*perFold, func() {
+	r.Measure(size, 3, adds(steady, 12*perFold, func() {
 		check(f.Close()) // no fold may run on into the other's turn
 		f = nil
 		debug.FreeOSMemory()
@@ -146,7 +146,7 @@ func measureDurableAdds(r *harness.Run, size, path string, capacity uint64) {
 }
 
 func measureRestarts(r *harness.Run, size, path string) {
-	for _, kill := range [][2]string{{"fill", "just before a fold"}, {"flood", "late in a fold"}} {
+	for _, kill := range [][2]string{{"fill", "just before a fold"}, {"flood", "late in a fold that adds outran"}} {
 		inProcess(kill[0], path)
 		journals, work := fileSize(path+".journal")+fileSize(path+".journal-old"), "Restart after a kill "+kill[1]
 		each := func(name string) harness.Case {

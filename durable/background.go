@@ -17,8 +17,10 @@ type pace struct {
 var usualPace = pace{flushEvery: 200 * time.Millisecond, syncEvery: time.Second, leastFolded: 64 << 20}
 
 const (
-	// foldShare weighs the cost of folds, which write the whole filter, against the time of a restart.
-	foldShare = 4
+	// A journal of a tenth of the filter's size is replayed in about the time that the filter takes to read.
+	foldShare = 10
+	// Adds that outrun the disk wait when the journal has half that size. Waiting sooner would only mean more folds.
+	waitShare = 2
 	// From flushFrom bytes in memory, the journal is written at once. At mostUnwritten, adds wait for that.
 	flushFrom, mostUnwritten = 256 << 10, 4 << 20
 )
@@ -31,7 +33,8 @@ type background struct {
 	cancel              context.CancelFunc
 	running             sync.WaitGroup
 
-	foldFrom atomic.Int64 // the journal's length at which it is folded
+	// The journal's lengths at which it is folded, and at which adds wait for that.
+	foldFrom, waitFrom atomic.Int64
 	// rotated is closed, and replaced, when a new journal has begun or none will.
 	rotated atomic.Pointer[chan struct{}]
 	hasOld  bool // an old journal is on the disk
@@ -82,6 +85,7 @@ func signal(requests chan<- struct{}) {
 
 func (b *background) noteSize(bytes uint64) {
 	b.foldFrom.Store(max(b.leastFolded, int64(bytes/foldShare)))
+	b.waitFrom.Store(max(2*b.leastFolded, int64(bytes/waitShare)))
 }
 
 func (b *background) announceRotation() {
@@ -101,12 +105,12 @@ func (f *core) keepPace() {
 		} else if unwritten >= flushFrom {
 			signal(f.wantFlush)
 		}
-		length, foldFrom := w.Len(), f.foldFrom.Load()
-		if length < foldFrom || f.failure.Err() != nil {
+		length := w.Len()
+		if length < f.foldFrom.Load() || f.failure.Err() != nil {
 			return
 		}
 		signal(f.wantFold)
-		if length < foldFrom+foldFrom/2 {
+		if length < f.waitFrom.Load() {
 			return
 		}
 		select {

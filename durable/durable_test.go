@@ -158,7 +158,7 @@ func TestGoroutinesHaveOneWinnerWhileOthersRead(t *testing.T) {
 		}
 		for synced.Load() < uint64(n-5*step) {
 			checkSaved(t, path, synced.Load())
-			if bound := 3*f.foldFrom.Load()/2 + workers*(8*step+100); f.journal.Load().Len() > bound {
+			if length, bound := f.journal.Load().Len(), f.waitFrom.Load()+workers*(8*step+100); length > bound {
 				t.Errorf("the journal is past its bound of %d bytes", bound)
 			}
 			time.Sleep(time.Millisecond)
