@@ -16,8 +16,14 @@
 //     [Shard] splits a set over several filters.
 //   - For storage engines there are [TableBuilder], [TableContains], [TableContainsBatch] and [Group].
 //
-// Other kinds of filter are in packages beside this one, with its method names, options and errors: scalable grows,
-// window forgets, durable survives a crash, counting, cuckoo and quotient remove keys, and ribbon and fuse are for lists that never change.
+// Other kinds of filter are in packages beside this one, with its method names, options and errors:
+//
+//   - scalable grows, and window forgets keys after a time.
+//   - durable keeps new keys through a crash.
+//   - counting, cuckoo and quotient remove keys.
+//   - ribbon and fuse hold a list that never changes, in less space.
+//
+// Package anyfilter opens a file of any of these kinds.
 // Packages bloom and classic have the API of github.com/bits-and-blooms/bloom.
 //
 // [The promise]: https://github.com/blocked/blocked/blob/main/docs/sizing.md#the-promise
