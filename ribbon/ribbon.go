@@ -1,5 +1,5 @@
 // Package ribbon is the smallest filter, for lists that never change. From a million keys on it takes at most
-// 1.02 × log2(1/rate) + 0.15 bits per key, at rates from 50% to 1e-9: 6.8 bits at 1%, and 20.1 at one in a million.
+// 1.02 × log2(1/rate) + 0.15 bits per key, at rates from 50% to 1e-9: 6.9 bits at 1%, and 20.2 at one in a million.
 //
 // It is the bumped ribbon retrieval of Dillinger, Hübschle-Schneider, Sanders and Walzer (2022).
 // [Build] makes a filter from keys in memory, and a [Builder] from a stream of any length.

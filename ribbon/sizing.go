@@ -10,8 +10,6 @@ import (
 
 const (
 	maxKeys = 1 << 38
-	// aim keeps the expected rate a little below the target, so that a measured one is below it too.
-	aim = 0.995
 	// A large layer has one slot fewer than keys for each so many keys. More slots would stay empty; fewer would bump more keys.
 	keysPerMissingSlot = 64
 	// spareSlots lets a small layer hold all its keys, since one more layer would cost more.
@@ -24,6 +22,13 @@ func bucketsFor(keys uint64) uint64 {
 	return (keys - keys/keysPerMissingSlot + spareSlots + bucketSlots - 1) / bucketSlots
 }
 
+// aim returns a rate a little below the target, so that a measured one is below it too. A low rate is measured less exactly,
+// and has bits to spare: the margin is 0.5% for each halving of the rate, up to 5%.
+func aim(rate float64) float64 {
+	_, exponent := math.Frexp(rate)
+	return rate * float64(200-min(max(-exponent, 1), 10)) / 200
+}
+
 // shapeFor returns the fewest columns that deliver the rate. A bumped key meets only wide blocks, which can only lower it.
 func shapeFor(keys uint64, rate float64) (shape, error) {
 	if err := container.CheckRate(rate); err != nil {
@@ -32,11 +37,11 @@ func shapeFor(keys uint64, rate float64) (shape, error) {
 	if keys > maxKeys {
 		return shape{}, fmt.Errorf("%w: %d keys are past the limit of 2^38", blocked.ErrTooLarge, keys)
 	}
-	// An absent key also passes if a key in the filter has its 64-bit hash. The conversions forbid a fused operation.
-	left := float64(aim*rate) - float64(float64(keys)/0x1p64)
+	// An absent key also passes if a key in the filter has its 64-bit hash. The conversion forbids a fused operation.
+	left := aim(rate) - float64(float64(keys)/0x1p64)
 	if left < 0x1p-64 {
 		return shape{}, fmt.Errorf("%w: 64-bit hashes cannot deliver a rate of %v for %d keys; a rate of %.2g would work",
-			blocked.ErrInvalid, rate, keys, 1.1*float64(keys+1)/0x1p64)
+			blocked.ErrInvalid, rate, keys, 1.15*float64(keys+1)/0x1p64)
 	}
 	// left is 2^−wide × (1 + the share of narrow blocks).
 	fraction, exponent := math.Frexp(left)
