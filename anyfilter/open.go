@@ -59,20 +59,23 @@ func WithoutSecret() blocked.Option { return option.New(option.Keyless, nil) }
 // If package durable has a journal beside the file, the filter is read too, with the keys that the journal has at this moment.
 // That is safe while the journal is being written.
 func Open(path string, opts ...blocked.Option) (*Filter, error) {
-	journals, journalErr := journal.At(path).Find()
+	journals, journalErr := journal.At(path).Find() // before the filter, so that no key is missed
 	file, err := container.OpenRegular(path)
-	defer journals.Close()
-	if err != nil { // it says more than journalErr, if both fail
+	defer func() { journals.Close() }()
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if journalErr != nil {
-		return nil, journalErr
-	}
 	// The file is opened once, and its header read once, so that all is of one file even if another takes its place.
 	s, err := readStart(file)
 	if err != nil {
 		return nil, container.WithPath(path, err)
+	}
+	if kind := s.header.Kind; kind != container.Blocked && kind != container.Scalable { // no other has a journal
+		journals.Close()
+		journals = journal.Found{}
+	} else if journalErr != nil {
+		return nil, journalErr
 	}
 	f, err := s.load(opts, func(kind loaders, opts []blocked.Option) (inner, error) {
 		if journals.Name() == "" && kind.open != nil {

@@ -154,6 +154,12 @@ func (d *forgetful) Create(path, _ string) (journal.File, error) {
 	return d.Open(path)
 }
 
+func (d *forgetful) Names(path string, file journal.File) bool {
+	d.Lock()
+	defer d.Unlock()
+	return d.names[path] == file.(*handle).inode
+}
+
 func (d *forgetful) Remove(path string) error { return d.move(path, "") }
 
 func (d *forgetful) Rename(from, to string) error {

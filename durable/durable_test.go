@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -233,12 +234,46 @@ func TestAChangeOfFolderDoesNoHarm(t *testing.T) {
 }
 
 func TestTheJournalHasTheFiltersRights(t *testing.T) {
+	for _, mode := range []fs.FileMode{0o640, 0o440} {
+		path := tempPath(t)
+		check(t, errors.Join(testkit.Must(Open(path, 10, 0.01)).Close(), os.Chmod(path, mode)))
+		f := testkit.Must(Open(path, 10, 0.01))
+		if got, want := testkit.Must(os.Stat(path+".journal")).Mode(), testkit.Must(os.Stat(path)).Mode(); got&0o700 != 0o600 || runtime.GOOS != "windows" && got != want|0o200 {
+			t.Errorf("the journal has %v, and the filter %v", got, want)
+		}
+		check(t, errors.Join(f.Close(), os.Chmod(path, 0o600)))
+	}
+}
+
+func TestFilesThatAreRemovedAreNoticed(t *testing.T) {
 	path := tempPath(t)
-	check(t, errors.Join(testkit.Must(Open(path, 10, 0.01)).Close(), os.Chmod(path, 0o640)))
 	f := testkit.Must(Open(path, 10, 0.01))
+	check(t, errors.Join(os.Remove(path), f.Close()))
+	check(t, testkit.Must(anyfilter.Open(path)).Close())
+	if runtime.GOOS == "windows" { // it does not remove a file that is open
+		return
+	}
+	f = testkit.Must(Open(path, 10, 0.01))
+	check(t, errors.Join(f.TryAddUint64(0), os.Remove(path+".journal")))
+	if f.Sync() == nil || f.Close() == nil {
+		t.Error("a journal that is gone passes for synced")
+	}
+	checkSaved(t, path, 1)
+}
+
+func TestASecondWriterShowsInTheStats(t *testing.T) {
+	path := tempPath(t)
+	f := testkit.Must(OpenScalable(path, 10_000, 1e-4))
+	testkit.Must(f.TryAddHashBatch(testkit.Hashes(1, 9000)))
+	check(t, f.Sync())
+	abandon(f)
+	unaware := testkit.Must(scalable.ReadFile(path))
+	testkit.Must(unaware.TryAddHashBatch(testkit.Hashes(2, 9000)))
+	check(t, unaware.WriteFile(path))
+	f = testkit.Must(OpenScalable(path, 10_000, 1e-4))
 	defer f.Close()
-	if got, want := testkit.Must(os.Stat(path+".journal")).Mode(), testkit.Must(os.Stat(path)).Mode(); got != want {
-		t.Errorf("got %v, want %v", got, want)
+	if s := f.Stats(); !s.OverCapacity || unaware.Stats().OverCapacity {
+		t.Errorf("%+v", s)
 	}
 }
 
@@ -262,6 +297,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	refuses(blocked.ErrKind)(OpenScalable(path, 1000, 0.01))
 	refuses(blocked.ErrInvalid)(Open(path, 1000, 2))
 	refuses(blocked.ErrInvalid)(Open(path, 1000, 0.01, scalable.WithMaxBytes(1)))
+	refuses(blocked.ErrInvalid)(Open(path+strings.Repeat("n", 245), 1000, 0.01))
 	refuses(fs.ErrNotExist)(Open(filepath.Join(path+"-missing", "f"), 1000, 0.01))
 
 	saved := testkit.Must(os.ReadFile(path))

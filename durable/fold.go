@@ -66,7 +66,7 @@ func (f *core) foldAll() error {
 	w := f.journal.Load()
 	err := w.Flush() // in case the save is killed
 	var saveErr error
-	if f.hasOld || !w.Empty() {
+	if f.hasOld || !w.Empty() || !f.files.Exists() {
 		saveErr = f.save(context.Background())
 	}
 	if saveErr != nil {

@@ -1,10 +1,8 @@
 package durable
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/internal/compose"
@@ -21,7 +19,7 @@ import (
 // Past its capacity it still takes keys, but its rate rises.
 //
 // It loads the filter into memory, with the keys of any journal that a crash has left. A filter that exists keeps its size, hashing and metadata.
-// If that falls short of the capacity or the rate, or contradicts an option, the error matches [blocked.ErrIncompatible].
+// If that falls short of the capacity or the rate, or contradicts an option for hashing, the error matches [blocked.ErrIncompatible].
 //
 // One Filter at a time can have a file open; for another the error matches [ErrLocked]. The lock ends with Close, or with the process.
 func Open(path string, capacity uint64, rate float64, opts ...blocked.Option) (*Filter, error) {
@@ -79,14 +77,17 @@ func (r request) lockAndOpen(path string) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	unlock := func() {}
+	files, unlock := journal.Files{Disk: journal.OS{}, Filter: target}, func() {}
+	if !files.NamesFit() {
+		return nil, fmt.Errorf("%w: the name of %s is too long: with \".journal-old\" it may have %d bytes", blocked.ErrInvalid, path, osfile.MaxName)
+	}
 	if !v.Has(option.Locked) {
 		unlock, err = osfile.TryLock(target)
 		if err != nil {
 			return nil, err
 		}
 	}
-	f, err := r.open(journal.Files{Disk: journal.OS{}, Filter: target}, &v)
+	f, err := r.open(files, &v)
 	if err != nil {
 		unlock()
 		return nil, err
@@ -103,7 +104,14 @@ func (r request) open(files journal.Files, v *option.Values) (*Filter, error) {
 	}
 	defer journals.Close()
 	f := &Filter{core{files: files, unlock: func() {}, background: background{pace: r.pace}}}
-	plain, err := r.load(f, journals)
+	var plain io.WriterTo
+	if !files.Exists() {
+		plain, err = r.makeNew(files, journals)
+		if err != nil {
+			return nil, err
+		}
+	}
+	plain, err = r.load(f, plain)
 	if err != nil {
 		return nil, container.WithPath(files.Filter, err)
 	}
@@ -132,19 +140,9 @@ func (r request) open(files journal.Files, v *option.Values) (*Filter, error) {
 	return f, nil
 }
 
-// load reads the saved filter, or makes and saves it. It sets f's header.
-func (r request) load(f *Filter, journals journal.Found) (plain io.WriterTo, err error) {
+// load reads the saved filter, unless it has just been made as plain. It sets f's header.
+func (r request) load(f *Filter, plain io.WriterTo) (io.WriterTo, error) {
 	file, err := f.files.Open(f.files.Filter)
-	if errors.Is(err, fs.ErrNotExist) {
-		if name := journals.Name(); name != "" {
-			return nil, fmt.Errorf("%w: the filter is gone, but its journal %s is there; put the filter back, or remove the journal to start afresh", blocked.ErrIncompatible, name)
-		}
-		plain, err = r.makeNew(f.files)
-		if err != nil {
-			return nil, err
-		}
-		file, err = f.files.Open(f.files.Filter)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +161,10 @@ func (r request) load(f *Filter, journals journal.Found) (plain io.WriterTo, err
 	return plain, container.ExpectEnd(file)
 }
 
-func (r request) makeNew(files journal.Files) (io.WriterTo, error) {
+func (r request) makeNew(files journal.Files, journals journal.Found) (io.WriterTo, error) {
+	if name := journals.Name(); name != "" {
+		return nil, fmt.Errorf("%w: the filter is gone, but its journal %s is there; put the filter back, or remove the journal to start afresh", blocked.ErrIncompatible, name)
+	}
 	plain, err := r.create(r.capacity, r.rate, option.Only(r.opts, r.options)...)
 	if err != nil {
 		return nil, err

@@ -103,7 +103,8 @@ func (f *Filter) Clear() {
 // Stats reads the whole filter, and reports its state. Parts counts the stages, and Capacity is what they hold before the next.
 func (f *core) Stats() blocked.Stats {
 	all, each := compose.Stats(f.series().stages)
-	all.TargetRate, all.OverCapacity = f.base.Rate, false // adds are counted, so no estimate is needed
+	// Adds are counted, so a stage is overfull only if two writers have each filled it, one of them through a journal.
+	all.TargetRate, all.OverCapacity = f.base.Rate, all.OverCapacity && all.Rate > f.base.Rate
 	for _, stage := range each {
 		all.Capacity += stage.Capacity
 		all.Count += stage.Count

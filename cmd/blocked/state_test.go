@@ -91,3 +91,22 @@ func TestASecondDedupWaits(t *testing.T) {
 		call(t, "first\nlate\nsecond\n", "check -c s", 0, "3")
 	}
 }
+
+func TestStatesWithTheLongestNames(t *testing.T) {
+	for _, length := range []int{230, 243, 244, 255} {
+		inTemp(t)
+		name := strings.Repeat("n", length)
+		call(t, "a\n", "dedup --state "+name, 0, "a")
+		call(t, "b\n", "add "+name, 0, "")
+		if got := call(t, "a\nb\nc\n", "dedup --state "+name, 0, ""); got != "c\n" || filesHere() != name+" " {
+			t.Errorf("%d bytes: it printed %q, and left these files: %s", length, got, filesHere())
+		}
+	}
+}
+
+func TestOnlySomeKindsHaveAJournal(t *testing.T) {
+	inTemp(t)
+	call(t, "a\n", "build -o f --kind ribbon", 0, "")
+	write(t, "f.journal", "a diary")
+	call(t, "a\n", "check f", 0, "a")
+}

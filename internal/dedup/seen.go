@@ -11,6 +11,7 @@ import (
 
 	"github.com/blocked/blocked"
 	"github.com/blocked/blocked/durable"
+	"github.com/blocked/blocked/internal/journal"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/keytext"
 	"github.com/blocked/blocked/internal/option"
@@ -145,7 +146,7 @@ func (c *Config) open(state *saved.Stream) (*Seen, error) {
 	switch {
 	case c.State == "":
 		s.filter, err = c.create(opts)
-	case s.forgets || state.Compression != unpack.None:
+	case s.forgets || state.Compression != unpack.None || !journal.At(c.State).NamesFit():
 		err = c.openWhole(s, state, opts)
 	default:
 		err = c.openJournaled(s, cmp.Or(state.TargetRate, c.Rate), opts)
@@ -180,16 +181,15 @@ func (c *Config) openWhole(s *Seen, state *saved.Stream, opts []blocked.Option) 
 	case "window":
 		f, err = saved.Load(state, window.ReadGrowing, opts...)
 	default:
-		var plain *scalable.Filter
-		plain, err = saved.Load(state, scalable.Read, opts...)
-		if err == nil {
-			f = plain.ToConcurrent()
-		}
+		f, err = saved.Load(state, scalable.Read, opts...)
 	}
 	if err != nil {
 		return err
 	}
-	whole, err := keepWhole(c.State, f, state.Compression.Repack(f))
+	if plain, ok := f.(*scalable.Filter); ok {
+		f = plain.ToConcurrent()
+	}
+	whole, err := keepWhole(c.State, f, state.Compression.Repack(f), state.Kind == "")
 	s.filter, s.finish = whole, whole.finish
 	return err
 }

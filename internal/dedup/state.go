@@ -11,7 +11,7 @@ import (
 	"github.com/blocked/blocked/internal/osfile"
 )
 
-// savedWhole is a state that can have no journal: a window, or a compressed file. It is saved again and again while it changes.
+// savedWhole is a state that can have no journal: a window, a compressed file, or one with a very long name. It is saved again and again while it changes.
 type savedWhole struct {
 	filter  // safe for goroutines
 	path    string
@@ -25,8 +25,13 @@ type savedWhole struct {
 // A save is followed by a pause of a second, or of so many times its own length if that is more.
 const pausePerSave = 10
 
-func keepWhole(path string, f filter, content io.WriterTo) (*savedWhole, error) {
-	if err := osfile.CheckWritableLocked(path); err != nil {
+func keepWhole(path string, f filter, content io.WriterTo, isNew bool) (_ *savedWhole, err error) {
+	if isNew { // so that others can read it from the start
+		err = osfile.WriteLocked(path, osfile.Until(context.Background(), content))
+	} else {
+		err = osfile.CheckWritableLocked(path)
+	}
+	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())

@@ -24,6 +24,8 @@ type Disk interface {
 	Rename(from, to string) error
 	SyncNames(path string) error
 	Remove(path string) error
+	// Names reports whether path still leads to the open file.
+	Names(path string, file File) bool
 }
 
 // File is what is used of an [os.File].
@@ -56,7 +58,20 @@ func (OS) Open(path string) (f File, err error) {
 }
 
 // Update is part of [Disk].
-func (OS) Update(path string) (File, error) { return asFile(os.OpenFile(path, os.O_RDWR, 0)) }
+func (OS) Update(path string) (File, error) {
+	// A journal has its filter's rights, and a filter that is read-only can still be replaced.
+	if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
+		_ = os.Chmod(path, info.Mode()|0o200) // if this fails, so does the open
+	}
+	return asFile(os.OpenFile(path, os.O_RDWR, 0))
+}
+
+// Names is part of [Disk].
+func (OS) Names(path string, file File) bool {
+	named, namedErr := os.Stat(path)
+	held, heldErr := file.(*os.File).Stat()
+	return namedErr == nil && heldErr == nil && os.SameFile(named, held)
+}
 
 // Create is part of [Disk].
 func (OS) Create(path, model string) (File, error) { return asFile(osfile.CreateLike(path, model)) }
@@ -92,6 +107,18 @@ func (f Files) Current() string { return f.Filter + ".journal" }
 
 // Old names the journal that is being folded into the filter.
 func (f Files) Old() string { return f.Filter + ".journal-old" }
+
+// Exists is false only if the filter's file is known not to.
+func (f Files) Exists() bool {
+	file, err := f.Open(f.Filter)
+	if err == nil {
+		_ = file.Close() // it was not even read
+	}
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// NamesFit reports whether the journals' names are within the usual limit of a file system.
+func (f Files) NamesFit() bool { return len(filepath.Base(f.Old())) <= osfile.MaxName }
 
 // Beside returns the name of a journal of the filter at path, or "" if it has none.
 func Beside(path string) string {

@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -17,6 +19,7 @@ import (
 // Hashes wait in memory until Flush writes them, which a kill cannot undo, and Sync puts them on the disk, which a power cut cannot.
 // Each step has a lock of its own, so that a slow one holds up no step before it. After one failure, every later Flush and Sync fails.
 type Writer struct {
+	files   Files
 	file    File
 	failure Failure
 	length  atomic.Int64 // with what is pending
@@ -89,7 +92,7 @@ func (f Files) openWriter(s state, end int64) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, state: s}
+	w := &Writer{files: f, file: file, state: s}
 	w.length.Store(end)
 	w.written.Store(end)
 	return w, nil
@@ -200,6 +203,9 @@ func (w *Writer) Sync() error {
 // syncUpTo writes the mark only afterwards, so the mark is true whenever it reaches the disk.
 func (w *Writer) syncUpTo(written int64) error {
 	err := w.file.Sync()
+	if path := w.files.Current(); err == nil && !w.files.Names(path, w.file) {
+		err = &fs.PathError{Op: "sync", Path: path, Err: errors.New("another program has removed or replaced the journal")}
+	}
 	if err == nil {
 		_, err = w.file.WriteAt(w.salt.appendMark(nil, written), atMarks+(1-w.mark)*markSize)
 	}

@@ -9,12 +9,20 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/blocked/blocked/internal/errs"
 )
+
+// MaxName is the longest name, in bytes, that the usual file systems take.
+const MaxName = 255
 
 // hidden returns the name of a file that serves the one at target. No user's file is likely to have it.
 func hidden(target, role string) string {
 	dir, name := filepath.Split(target)
+	if len(name) > MaxName-32 {
+		name = fmt.Sprintf("%016x", xxh3.HashString(name))
+	}
 	return dir + "." + name + ".blocked-" + role
 }
 

@@ -38,6 +38,9 @@ func Target(path string) (string, error) {
 	if err == nil {
 		dir, err = filepath.Abs(dir)
 	}
+	if errors.Is(err, fs.ErrPermission) { // a folder above the working directory is closed, so only the relative path works
+		return target, nil
+	}
 	return filepath.Join(dir, name), explain(path, err)
 }
 
