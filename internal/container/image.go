@@ -52,12 +52,16 @@ func View(data []byte, kind Kind, v *option.Values, attach Attach) (Image, error
 }
 
 // OpenRegular opens a file, unless it is a pipe or the like.
-func OpenRegular(path string) (*os.File, error) {
+func OpenRegular(path string) (file *os.File, err error) {
 	// Opening a pipe would wait for a writer, so look first.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, WithPath(path, fmt.Errorf("%w: only a regular file can be opened in place", errs.ErrNotFilter))
 	}
-	return os.Open(path)
+	err = osfile.OpenPatiently(func() (err error) {
+		file, err = os.Open(path)
+		return err
+	})
+	return file, err
 }
 
 // From makes Open take a container that the caller has peeked at, and refuse it if its header has changed since.

@@ -49,13 +49,7 @@ func asFile(f *os.File, err error) (File, error) {
 }
 
 // Open is part of [Disk].
-func (OS) Open(path string) (f File, err error) {
-	err = osfile.OpenPatiently(func() (err error) {
-		f, err = asFile(container.OpenRegular(path))
-		return err
-	})
-	return f, err
-}
+func (OS) Open(path string) (File, error) { return asFile(container.OpenRegular(path)) }
 
 // Update is part of [Disk].
 func (OS) Update(path string) (File, error) {
