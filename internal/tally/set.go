@@ -4,6 +4,9 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/blocked/blocked/internal/mem"
+	"github.com/blocked/blocked/internal/prefetch"
 )
 
 // set holds hashes, by linear probing. It doubles when it is over half full.
@@ -30,6 +33,11 @@ func (s *set) len() int {
 	return s.used
 }
 
+func (s *set) home(hash uint64) uint64 {
+	i, _ := bits.Mul64((hash^hash>>32)*scatter, uint64(len(s.slots)))
+	return i
+}
+
 // add reports whether the hash is new.
 func (s *set) add(hash uint64) bool {
 	if hash == 0 {
@@ -41,7 +49,7 @@ func (s *set) add(hash uint64) bool {
 		s.grow()
 	}
 	size := uint64(len(s.slots))
-	for i, _ := bits.Mul64((hash^hash>>32)*scatter, size); ; i = (i + 1) & (size - 1) {
+	for i := s.home(hash); ; i = (i + 1) & (size - 1) {
 		switch s.slots[i] {
 		case 0:
 			s.slots[i] = hash
@@ -66,9 +74,17 @@ func (s *set) grow() {
 // keepNew adds the hashes, and returns those that were new, in the same memory.
 func (s *set) keepNew(hashes []uint64) []uint64 {
 	kept := hashes[:0]
-	for _, hash := range hashes {
-		if s.add(hash) {
-			kept = append(kept, hash)
+	var offsets [64]uint64
+	for run := range slices.Chunk(hashes, len(offsets)) {
+		// The set of a long list's bucket does not fit the cache.
+		for i, hash := range run {
+			offsets[i] = 8 * s.home(hash)
+		}
+		prefetch.At(mem.Bytes(s.slots), offsets[:len(run)])
+		for _, hash := range run {
+			if s.add(hash) {
+				kept = append(kept, hash)
+			}
 		}
 	}
 	return kept
