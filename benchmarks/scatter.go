@@ -66,19 +66,38 @@ func (s scatter) draw(c *canvas, left, top float64) {
 	c.text(left, top-12, `font-weight="bold"`, s.title)
 	c.text(left+scatterWidth/2, top+bottomAxis+18, `text-anchor="middle"`, "bits per key")
 
-	// A label moves down until it covers no other.
-	var taken [][3]float64 // the left, right and baseline of each
-	for _, p := range slices.SortedFunc(slices.Values(s.points), func(a, b point) int { return int(y(a.ns) - y(b.ns)) }) {
-		from, base, colour := x(p.bits)+8, y(p.ns)+4, ourColour
-		to := from + 6.5*float64(len(p.label))
-		for slices.ContainsFunc(taken, func(t [3]float64) bool { return from < t[1] && t[0] < to && math.Abs(base-t[2]) < 12 }) {
-			base++
-		}
+	var taken []box
+	for _, p := range s.points {
+		taken = append(taken, box{x(p.bits) - 5, x(p.bits) + 5, y(p.ns)})
+	}
+	for _, p := range s.points {
+		dotX, dotY, colour := x(p.bits), y(p.ns), ourColour
 		if p.peer {
 			colour = "#6f7780"
 		}
-		taken = append(taken, [3]float64{from, to, base})
-		fmt.Fprintf(c, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"4\" fill=\"%s\"/>\n", x(p.bits), y(p.ns), colour)
-		c.text(from, base, fmt.Sprintf(`fill="%s"`, colour), p.label)
+		label := placeLabel(dotX, dotY, 6.5*float64(len(p.label)), left, taken)
+		taken = append(taken, label)
+		fmt.Fprintf(c, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"4\" fill=\"%s\"/>\n", dotX, dotY, colour)
+		if label.middle != dotY {
+			nearest := min(max(dotX, label.left), label.right)
+			fmt.Fprintf(c, "<path d=\"M%.0f %.0f L%.0f %.0f\" stroke=\"%s\"/>\n", dotX, dotY, nearest, label.middle, colour)
+		}
+		c.text(label.left+2, label.middle+4, fmt.Sprintf(`fill="%s"`, colour), p.label)
+	}
+}
+
+// box is the room of one line of text, or of a dot.
+type box struct{ left, right, middle float64 }
+
+// placeLabel returns the free room that is nearest to a dot, to its right or its left.
+func placeLabel(x, y, width, edge float64, taken []box) box {
+	for shift := 0.0; ; shift++ {
+		gap := 6 + shift/2
+		for _, b := range []box{{x + gap, x + gap + width, y + shift}, {x + gap, x + gap + width, y - shift}, {x - gap - width, x - gap, y + shift}} {
+			covers := func(t box) bool { return b.left < t.right && t.left < b.right && math.Abs(b.middle-t.middle) < 12 }
+			if b.left >= edge && !slices.ContainsFunc(taken, covers) {
+				return b
+			}
+		}
 	}
 }

@@ -5,7 +5,10 @@ package ribbon
 //go:noescape
 func paritiesSIMD(first, second *group, low, high uint64) uint8
 
-// probeRunSIMD is layer.probeRun for n hashes. n is at least 1, and ahead may be nil.
+// locateRunSIMD and probeRunSIMD are the methods of layer for n keys. n is at least 1.
 //
 //go:noescape
-func probeRunSIMD(l *layer, hashes, ahead *uint64, n int, limit uint64) (passed, bumped uint64)
+func locateRunSIMD(l *layer, hashes *uint64, spots *spot, n int, limit uint64)
+
+//go:noescape
+func probeRunSIMD(data *byte, spots *spot, n int, limit uint64) (passed, bumped uint64)

@@ -27,19 +27,19 @@ func matching(l *layer, x uint64) uint64 {
 }
 
 func TestKernelsMatchTheDefinition(t *testing.T) {
-	areas, random := [2][]byte{testkit.Guarded(t, 1<<19), testkit.Guarded(t, 1<<16)}, rand.New(rand.NewPCG(1, 1))
+	areas, random := [2][]byte{testkit.Guarded(t, 1<<16), testkit.Guarded(t, 1<<16)}, rand.New(rand.NewPCG(1, 1))
 	var passes, bumps, probes int
 	for wide := uint64(1); wide <= maxColumns; wide++ {
 		keys := testkit.Hashes(wide, 500)
 		f := testkit.Must(build(1.3/float64(uint64(1)<<min(wide, 50)), keys))
-		for n := 1; n <= 64; n += 1 + int(wide%3) {
+		for n := 1; n <= stageLen; n += 1 + int(wide%3) {
 			l := f.layers[0]
 			if l.wide != wide { // no builder makes so many columns
 				l.wide, l.data = wide, make([]byte, 8*wide*l.blocks()+2*directoryBytes)
 			}
-			// The layer touches a guard page. At the area's start it also seems large, and so is prefetched.
+			// The layer starts at a guard page, or ends at one.
 			size := int(l.bytes()) + directoryBytes
-			data := testkit.AtEdge[byte](areas[0], []int{size, len(areas[0])}[n%2], true)
+			data := testkit.AtEdge[byte](areas[0], size, n%2 == 0)
 			copy(data, l.data[:size])
 			l.data = data
 			for range 2 * wide { // so that keys fail in any one column
@@ -51,13 +51,18 @@ func TestKernelsMatchTheDefinition(t *testing.T) {
 			}
 			hashes[n/2] = hashes[0]
 			for _, limit := range []uint64{groupLen, wide} {
-				passed, bumped := l.probeRun(hashes, [][]uint64{nil, hashes, hashes}[n%3], limit)
+				var spots, wanted stage
+				l.locateRun(hashes, &spots, limit)
+				passed, bumped := l.probeRun(spots[:n], limit)
 				for i, hash := range hashes {
-					x := mix(hash)
-					want := matching(&l, x) >= limit
-					if passed>>i&1 != 0 != want || l.passes(x, l.start(x), limit) != want || bumped>>i&1 != 0 != l.bumps(l.start(x)) {
+					l.locate(mix(hash), &wanted[i])
+					want := matching(&l, mix(hash)) >= limit
+					if passed>>i&1 != 0 != want || l.passes(&wanted[i], limit) != want || bumped>>i&1 != 0 != l.bumps(&wanted[i]) {
 						t.Fatalf("%d columns of %d, key %d of %d: passed %b, bumped %b", limit, wide, i, n, passed, bumped)
 					}
+				}
+				if spots != wanted {
+					t.Fatalf("%d columns, %d keys: the spots differ", wide, n)
 				}
 				passes, bumps, probes = passes+bits.OnesCount64(passed), bumps+bits.OnesCount64(bumped), probes+n
 			}

@@ -11,9 +11,10 @@
 #define want    CX // once the block is located
 #define x       DX // MULX's implicit operand
 #define keys    SI
-#define later   DI
+#define base    SI // in the loop that has no keys
+#define here    DI // the key's spot
 #define table   R8
-#define index   R9
+#define left    R9
 #define one     R10 // the key's block
 #define next    R11 // and the one after it
 #define columns R12
@@ -21,16 +22,14 @@
 #define passes  R14
 #define bumps   R15
 
-#define lows       Y0
-#define lows_half  X0
-#define highs      Y1
-#define highs_half X1
-#define front      Y2
-#define back       Y3
-#define spare      Y4
-#define sum        Y5
-#define eights     Y6
-#define ones       Y7
+#define lows   Y0
+#define highs  Y1
+#define front  Y2
+#define back   Y3
+#define spare  Y4
+#define sum    Y5
+#define eights Y6
+#define ones   Y7
 
 DATA constants<>+0(SB)/8, $const_mixing
 DATA constants<>+8(SB)/8, $const_picking
@@ -55,7 +54,7 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 	MOVQ  start, block                      \
 	SHRQ  $6, block
 
-// columns = l.columns(block); one = &l.data[l.offset(block)]
+// columns = l.columns(block); one = l.offset(block)
 #define FIND_BLOCK \
 	MOVQ    (layer_shape+shape_wide)(table), columns \
 	MOVQ    (layer_shape+shape_narrow)(table), tmp   \
@@ -67,10 +66,9 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 	SUBQ    tmp, one                                 \
 	LEAQ    1(block), tmp                            \
 	SHRQ    $1, tmp                                  \
-	ADDQ    layer_data(table), tmp                   \
 	LEAQ    (tmp)(one*8), one
 
-// The threshold follows an even block, and comes before an odd one. It is at -1(tmp).
+// The threshold follows an even block, and comes before an odd one. It is at tmp − 1.
 #define FIND_NEXT \
 	LEAQ    1(one)(columns*8), next \
 	MOVQ    next, tmp               \
@@ -87,18 +85,16 @@ GLOBL constants<>(SB), RODATA|NOPTR, $32
 	MULXQ multiplier, tmp, into \
 	XORQ  tmp, into
 
-// lows, highs = the slots that the key picks in each of its blocks
-#define SPREAD_PICKS \
-	FOLD(constants<>+8(SB), column)  \
-	ORQ          $1, column          \
-	SHLXQ        start, column, tmp  \
-	VMOVQ        tmp, lows_half      \
-	NOTL         start               \
-	SHRQ         $1, column          \
-	SHRXQ        start, column, tmp  \
-	VMOVQ        tmp, highs_half     \
-	VPBROADCASTQ lows_half, lows     \
-	VPBROADCASTQ highs_half, highs
+// Stores the slots that the key picks in each of its blocks.
+#define STORE_PICKS \
+	FOLD(constants<>+8(SB), column) \
+	ORQ   $1, column                \
+	SHLXQ start, column, tmp        \
+	MOVQ  tmp, spot_low(here)       \
+	NOTL  start                     \
+	SHRQ  $1, column                \
+	SHRXQ start, column, tmp        \
+	MOVQ  tmp, spot_high(here)
 
 // into = the picked bits of four columns
 #define PICK(at, into) \
@@ -135,60 +131,89 @@ TEXT ·paritiesSIMD(SB), NOSPLIT, $0-33
 	VZEROUPPER
 	RET
 
-// func probeRunSIMD(l *layer, hashes, ahead *uint64, n int, limit uint64) (passed, bumped uint64)
-TEXT ·probeRunSIMD(SB), NOSPLIT, $0-56
-	LOAD_CONSTANTS
+// func locateRunSIMD(l *layer, hashes *uint64, spots *spot, n int, limit uint64)
+TEXT ·locateRunSIMD(SB), NOSPLIT, $0-40
 	MOVQ l+0(FP), table
 	MOVQ hashes+8(FP), keys
-	MOVQ ahead+16(FP), later
-	MOVQ n+24(FP), index
-	XORL passes, passes
-	XORL bumps, bumps
+	MOVQ spots+16(FP), here
+	MOVQ n+24(FP), left
 
-	// The last key comes first, so that its bits end up highest.
 next_key:
-	TESTQ later, later
-	JZ    probe
-	FIND_START(-8(later)(index*8))
+	FIND_START((keys))
 	FIND_BLOCK
 	FIND_NEXT
+	DECQ tmp
+	ANDL $(const_bucketSlots-1), start
+	MOVQ one, spot_first(here)
+	MOVQ next, spot_second(here)
+	MOVQ columns, spot_columns(here)
+	MOVQ tmp, spot_thresholdAt(here)
+	MOVQ start, spot_inBucket(here)
+	STORE_PICKS
+	FOLD(constants<>+16(SB), want)
+	MOVQ want, spot_want(here)
+
+	ADDQ       layer_data(table), one
+	ADDQ       layer_data(table), next
 	PREFETCHT1 -1(one)
 	PREFETCHT1 -1(next)
 	XORL       column, column
 
-prefetch_group:
+next_group:
 	PREFETCHT1 63(one)(column*8)
 	PREFETCHT1 63(next)(column*8)
 	ADDL       $const_groupLen, column
 	CMPQ       column, limit+32(FP)
-	JB         prefetch_group
+	JB         next_group
 
-probe:
-	FIND_START(-8(keys)(index*8))
-	FIND_BLOCK
-	FIND_NEXT
-	MOVBLZX -1(tmp), tmp
-	ANDL    $(const_bucketSlots-1), start
-	NOTE_BELOW(start, tmp, bumps)
-	SPREAD_PICKS
-	FOLD(constants<>+16(SB), want)
-	XORL    column, column
+	ADDQ $8, keys
+	ADDQ $spot__size, here
+	DECQ left
+	JNZ  next_key
+	RET
 
-test_group:
+// func probeRunSIMD(data *byte, spots *spot, n int, limit uint64) (passed, bumped uint64)
+TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
+	LOAD_CONSTANTS
+	MOVQ   data+0(FP), base
+	MOVQ   n+16(FP), left
+	IMUL3Q $spot__size, left, here
+	ADDQ   spots+8(FP), here
+	XORL   passes, passes
+	XORL   bumps, bumps
+
+	// The last key comes first, so that its bits end up highest.
+next_key:
+	SUBQ         $spot__size, here
+	MOVQ         spot_thresholdAt(here), tmp
+	MOVBLZX      (base)(tmp*1), tmp
+	NOTE_BELOW(spot_inBucket(here), tmp, bumps)
+	MOVQ         spot_first(here), one
+	MOVQ         spot_second(here), next
+	ADDQ         base, one
+	ADDQ         base, next
+	VPBROADCASTQ spot_low(here), lows
+	VPBROADCASTQ spot_high(here), highs
+	MOVQ         spot_want(here), want
+	MOVQ         spot_columns(here), columns
+	XORL         column, column
+
+next_group:
 	PARITIES
 	SHLXQ column, tmp, tmp
 	XORQ  tmp, want
 	ADDL  $const_groupLen, column
-	CMPQ  column, limit+32(FP)
-	JB    test_group
+	CMPQ  column, limit+24(FP)
+	JB    next_group
 
+	// Only the columns that the block has, and that were tested, count.
 	BZHIQ column, want, want
 	BZHIQ columns, want, want
 	NOTE_BELOW(want, $1, passes)
-	DECQ  index
+	DECQ  left
 	JNZ   next_key
 
-	MOVQ passes, passed+40(FP)
-	MOVQ bumps, bumped+48(FP)
+	MOVQ passes, passed+32(FP)
+	MOVQ bumps, bumped+40(FP)
 	VZEROUPPER
 	RET

@@ -10,8 +10,8 @@
 #define wide         R2
 #define narrow       R3
 #define keys         R4
-#define later        R5
-#define index        R6
+#define here         R5 // the key's spot
+#define left         R6
 #define end          R7
 #define x            R8
 #define start        R9
@@ -37,15 +37,15 @@
 // A product with this has the lowest bit of byte i as bit 56 + i.
 #define GATHER $0x0102040810204080
 
-// x = mix(the hash at index); start = l.start(x); block = start / 64
-#define FIND_START(hashes) \
-	MOVD  (hashes)(index<<3), x \
-	EOR   x>>32, x              \
-	MADD  mixer, mixer, x, x    \
-	UMULH starts, x, start      \
-	LSR   $6, start, block
+// x = mix(the next hash); start = l.start(x); block = start / 64
+#define FIND_START \
+	MOVD.P 8(keys), x         \
+	EOR    x>>32, x           \
+	MADD   mixer, mixer, x, x \
+	UMULH  starts, x, start   \
+	LSR    $6, start, block
 
-// columns = l.columns(block); one = &l.data[l.offset(block)]
+// columns = l.columns(block); one = l.offset(block)
 #define FIND_BLOCK \
 	CMP  narrow, block          \
 	CSEL LO, block, narrow, tmp \
@@ -53,10 +53,10 @@
 	MUL  wide, block, one       \
 	SUB  tmp, one               \
 	ADD  $1, block, tmp         \
-	ADD  tmp>>1, base, tmp      \
+	LSR  $1, tmp                \
 	ADD  one<<3, tmp, one
 
-// The threshold follows an even block, and comes before an odd one. It is at -1(tmp).
+// The threshold follows an even block, and comes before an odd one. It is at tmp − 1.
 #define FIND_NEXT \
 	ADD  columns<<3, one, next \
 	TST  $1, block             \
@@ -68,16 +68,15 @@
 	UMULH multiplier, x, into \
 	EOR   tmp, into
 
-// lows, highs = the slots that the key picks in each of its blocks
-#define SPREAD_PICKS \
+// Stores the slots that the key picks in each of its blocks.
+#define STORE_PICKS \
 	FOLD(picker, column)    \
-	ORR  $1, column         \
-	LSL  start, column, tmp \
-	VDUP tmp, lows.D2       \
-	MVN  start, start       \
-	LSR  $1, column         \
-	LSR  start, column, tmp \
-	VDUP tmp, highs.D2
+	ORR $1, column          \
+	LSL start, column, tmp  \
+	MVN start, start        \
+	LSR $1, column          \
+	LSR start, column       \
+	STP (tmp, column), spot_low(here)
 
 // a = the number of picked bits in each byte of two columns
 #define COUNT(a, b) \
@@ -116,67 +115,93 @@ TEXT ·paritiesSIMD(SB), NOSPLIT, $0-33
 	MOVB tmp, ret+32(FP)
 	RET
 
-// func probeRunSIMD(l *layer, hashes, ahead *uint64, n int, limit uint64) (passed, bumped uint64)
-TEXT ·probeRunSIMD(SB), NOSPLIT, $0-56
+// func locateRunSIMD(l *layer, hashes *uint64, spots *spot, n int, limit uint64)
+TEXT ·locateRunSIMD(SB), NOSPLIT, $0-40
 	MOVD l+0(FP), tmp
 	MOVD layer_data(tmp), base
 	MOVD layer_starts(tmp), starts
 	MOVD (layer_shape+shape_wide)(tmp), wide
 	MOVD (layer_shape+shape_narrow)(tmp), narrow
 	MOVD hashes+8(FP), keys
-	MOVD ahead+16(FP), later
-	MOVD n+24(FP), index
+	MOVD spots+16(FP), here
+	MOVD n+24(FP), left
 	MOVD limit+32(FP), end
 	MOVD $const_mixing, mixer
 	MOVD $const_picking, picker
 	MOVD $const_fingerprinting, printer
-	MOVD GATHER, gatherer
-	MOVD ZR, passes
-	MOVD ZR, bumps
-	CBZ  index, done
+	SUB  $1, base // a threshold may come before a block
+	CBZ  left, done
 
-	// The last key comes first, so that its bits end up highest.
 next_key:
-	SUB  $1, index
-	CBZ  later, probe
-	FIND_START(later)
+	FIND_START
 	FIND_BLOCK
 	FIND_NEXT
-	SUB  $1, one
-	SUB  $1, next
+	SUB $1, tmp
+	AND $(const_bucketSlots-1), start
+	STP (one, next), spot_first(here)
+	STP (tmp, start), spot_thresholdAt(here)
+	STORE_PICKS
+	FOLD(printer, want)
+	STP (want, columns), spot_want(here)
+
+	ADD  base, one
+	ADD  base, next
 	PRFM (one), PLDL1KEEP
 	PRFM (next), PLDL1KEEP
 	MOVD ZR, column
 
-prefetch_group:
+next_group:
 	ADD  $64, one
 	ADD  $64, next
 	PRFM (one), PLDL1KEEP
 	PRFM (next), PLDL1KEEP
 	ADD  $const_groupLen, column
 	CMP  end, column
-	BLO  prefetch_group
+	BLO  next_group
 
-probe:
-	FIND_START(keys)
-	FIND_BLOCK
-	FIND_NEXT
-	MOVBU -1(tmp), tmp
-	AND   $(const_bucketSlots-1), start
+	ADD  $spot__size, here
+	SUBS $1, left
+	BNE  next_key
+
+done:
+	RET
+
+// func probeRunSIMD(data *byte, spots *spot, n int, limit uint64) (passed, bumped uint64)
+TEXT ·probeRunSIMD(SB), NOSPLIT, $0-48
+	MOVD data+0(FP), base
+	MOVD spots+8(FP), here
+	MOVD n+16(FP), left
+	MOVD limit+24(FP), end
+	MOVD $spot__size, tmp
+	MADD left, here, tmp, here
+	MOVD GATHER, gatherer
+	MOVD ZR, passes
+	MOVD ZR, bumps
+	CBZ  left, done
+
+	// The last key comes first, so that its bits end up highest.
+next_key:
+	SUB   $spot__size, here
+	LDP   spot_thresholdAt(here), (tmp, start)
+	MOVBU (base)(tmp), tmp
 	CMP   tmp, start
 	LSL   $1, bumps
 	CINC  LO, bumps, bumps
-	SPREAD_PICKS
-	FOLD(printer, want)
+	LDP   spot_first(here), (one, next)
+	ADD   base, one
+	ADD   base, next
+	ADD   $spot_low, here, tmp
+	VLD2R (tmp), [lows.D2, highs.D2]
+	LDP   spot_want(here), (want, columns)
 	MOVD  ZR, column
 
-test_group:
+next_group:
 	PARITIES
 	LSL column, tmp
 	EOR tmp, want
 	ADD $const_groupLen, column
 	CMP end, column
-	BLO test_group
+	BLO next_group
 
 	// Only the columns that the block has, and that were tested, count.
 	CMP  columns, column
@@ -186,10 +211,10 @@ test_group:
 	CMP  $0, want
 	LSL  $1, passes
 	CINC EQ, passes, passes
-	CMP  $0, index
+	SUBS $1, left
 	BNE  next_key
 
 done:
-	MOVD passes, passed+40(FP)
-	MOVD bumps, bumped+48(FP)
+	MOVD passes, passed+32(FP)
+	MOVD bumps, bumped+40(FP)
 	RET

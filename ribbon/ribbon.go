@@ -107,16 +107,30 @@ func (l *layer) start(x uint64) uint64 {
 	return start
 }
 
-func (l *layer) bumps(start uint64) bool {
-	return start%bucketSlots < uint64(l.data[l.thresholdAt(start/blockSlots)])
+// spot is all that a key's probe of one layer needs. The NEON kernels load and store its fields in pairs.
+type spot struct {
+	first, second uint64 // where its two blocks start
+	low, high     uint64 // the slots that it picks in each
+	want, columns uint64
+	thresholdAt   uint64
+	inBucket      uint64 // its start, from the bucket's
 }
 
+func (l *layer) locate(x uint64, s *spot) {
+	start, picked := l.start(x), picks(x)
+	block, shift := start/blockSlots, start%blockSlots
+	s.first, s.second = l.offset(block), l.offset(block+1)
+	s.low, s.high = picked<<shift, picked>>1>>(blockSlots-1-shift)
+	s.want, s.columns = fingerprint(x), l.columns(block)
+	s.thresholdAt, s.inBucket = l.thresholdAt(block), start%bucketSlots
+}
+
+func (l *layer) bumps(s *spot) bool { return s.inBucket < uint64(l.data[s.thresholdAt]) }
+
 // passes tests the key's first groups of columns, up to the one that has column limit−1.
-func (l *layer) passes(x, start, limit uint64) bool {
-	block, shift, picked, want := start/blockSlots, start%blockSlots, picks(x), fingerprint(x)
-	first, second := l.offset(block), l.offset(block+1)
-	low, high := picked<<shift, picked>>1>>(blockSlots-1-shift)
-	for left := l.columns(block); ; left -= groupLen {
+func (l *layer) passes(s *spot, limit uint64) bool {
+	first, second, low, high, want := s.first, s.second, s.low, s.high, s.want
+	for left := s.columns; ; left -= groupLen {
 		var got uint8
 		if a, b := (*group)(l.data[first:]), (*group)(l.data[second:]); cpu.UseSIMD {
 			got = paritiesSIMD(a, b, low, high)
@@ -144,11 +158,13 @@ func parities(first, second *group, low, high uint64) (row uint8) {
 }
 
 func (f *core) contains(hash uint64) bool {
+	var s spot
 	for i := range f.layers {
 		l := &f.layers[i]
 		hash = mix(hash)
-		if start := l.start(hash); !l.bumps(start) {
-			return l.passes(hash, start, l.wide)
+		l.locate(hash, &s)
+		if !l.bumps(&s) {
+			return l.passes(&s, l.wide)
 		}
 	}
 	return false

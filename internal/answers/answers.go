@@ -39,6 +39,19 @@ func Pack(bitmap []byte, found []bool) {
 	}
 }
 
+// Unpack sets found[i] to bit i of set, for up to 64 answers.
+func Unpack(found []bool, set uint64) {
+	const ones = 0x0101010101010101
+	flags := mem.Flags(found)
+	for ; len(flags) >= 8; flags, set = flags[8:], set>>8 {
+		// Byte i keeps bit i, and the sum carries that to the byte's top.
+		binary.LittleEndian.PutUint64(flags, (set&0xff*ones&0x8040201008040201+0x7f*ones)>>7&ones)
+	}
+	for i := range flags {
+		flags[i] = byte(set >> i & 1)
+	}
+}
+
 // positions has, for each eight answers, the positions of those that are true, two to a word.
 var positions = func() (table [256]struct {
 	pairs [4]uint64

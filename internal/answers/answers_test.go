@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/blocked/blocked/internal/testkit"
 )
 
 // samples returns answers of each length up to 70, from none true to all, and every pattern of eight.
@@ -93,6 +95,20 @@ func TestAllOf(t *testing.T) {
 			AllOf(got, each, n)
 			if !slices.Equal(got, want) {
 				t.Fatalf("AllOf(%v, %d) = %v, want %v", each, n, got, want)
+			}
+		}
+	}
+}
+
+func TestUnpack(t *testing.T) {
+	for n := range 65 {
+		for _, set := range append(testkit.Hashes(uint64(n), 20), 0, 1<<64-1) {
+			found := make([]bool, n+1)
+			Unpack(found[:n], set)
+			for i, is := range found {
+				if is != (i < n && set>>i&1 != 0) {
+					t.Fatalf("answer %d of %d, from %#x: %t", i, n, set, is)
+				}
 			}
 		}
 	}
