@@ -25,10 +25,11 @@ func Remove(path string) error {
 // OpenPatiently calls open. Windows refuses to open a file while it is being renamed, so there it tries again for two seconds.
 func OpenPatiently(open func() error) error { return retryOnWindows(open, sharingViolation) }
 
+// retryOnWindows goes by the clock, since do may wait in the same way, as a reload's opener does.
 func retryOnWindows(do func() error, passing ...error) error {
-	for tries := 200; ; tries-- {
+	for start := time.Now(); ; {
 		err := do()
-		if runtime.GOOS != "windows" || tries == 0 || !slices.ContainsFunc(passing, func(kind error) bool { return errors.Is(err, kind) }) {
+		if runtime.GOOS != "windows" || time.Since(start) >= 2*time.Second || !slices.ContainsFunc(passing, func(kind error) bool { return errors.Is(err, kind) }) {
 			return err
 		}
 		time.Sleep(10 * time.Millisecond)
