@@ -1,6 +1,7 @@
 package durable
 
 import (
+	"context"
 	"fmt"
 	"io"
 
@@ -169,10 +170,7 @@ func (r request) makeNew(files journal.Files, journals journal.Found) (io.Writer
 	if err != nil {
 		return nil, err
 	}
-	return plain, files.Replace(files.Filter, func(w io.Writer) error {
-		_, err := plain.WriteTo(w)
-		return err
-	})
+	return plain, files.Replace(files.Filter, osfile.Until(context.Background(), plain))
 }
 
 // adopt makes the loaded filter the one that goroutines share.

@@ -7,7 +7,6 @@ import (
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/cores"
 	"github.com/blocked/blocked/internal/mem"
-	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/internal/tally"
 )
 
@@ -26,16 +25,7 @@ type Builder struct {
 // NewBuilder returns a Builder for a filter whose false-positive rate is at most rate. A key takes
 // about 9.2 bits for a rate of 0.0039 or more, 18.3 for 1.6e-5 or more, and 36.6 down to about 2.4e-10.
 func NewBuilder(rate float64, opts ...blocked.Option) (*Builder, error) {
-	base, v, err := container.NewBase(0, rate, opts, option.TempDir)
-	if err == nil {
-		_, err = widthFor(0, rate)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b := &Builder{base: base}
-	b.buckets.Dir = v.TempDir
-	return b, nil
+	return newBuilder(rate, opts)
 }
 
 func (b *Builder) build() (core, error) {

@@ -82,7 +82,7 @@ func (f *core) settle(b *backlog, found []bool) {
 	}
 	var stages [2]stage
 	run := func(at int) []uint64 { return b.hashes[min(at, b.n):min(at+stageLen, b.n)] }
-	for i := range f.layers {
+	for i := 0; i < len(f.layers) && b.n > 0; i++ {
 		l, kept := &f.layers[i], 0
 		l.locateRun(run(0), &stages[0], l.wide)
 		for at, turn := 0, 0; at < b.n; at, turn = at+stageLen, turn^1 {

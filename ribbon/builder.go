@@ -8,7 +8,6 @@ import (
 	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/cores"
 	"github.com/blocked/blocked/internal/mem"
-	"github.com/blocked/blocked/internal/option"
 	"github.com/blocked/blocked/internal/tally"
 )
 
@@ -31,16 +30,7 @@ type Builder struct {
 // NewBuilder returns a Builder for a filter whose false-positive rate is at most rate.
 // The rate can be as low as 64-bit hashes allow: a little above the number of keys divided by 2^64.
 func NewBuilder(rate float64, opts ...blocked.Option) (*Builder, error) {
-	base, v, err := container.NewBase(0, rate, opts, option.TempDir)
-	if err == nil {
-		_, err = shapeFor(0, rate)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b := &Builder{base: base}
-	b.buckets.Dir = v.TempDir
-	return b, nil
+	return newBuilder(rate, opts)
 }
 
 func (b *Builder) build() (core, error) {

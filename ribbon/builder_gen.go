@@ -4,6 +4,7 @@ package ribbon
 
 import (
 	"github.com/blocked/blocked"
+	"github.com/blocked/blocked/internal/container"
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/option"
 )
@@ -16,6 +17,19 @@ func Build(keys [][]byte, rate float64, opts ...blocked.Option) (*Filter, error)
 	}
 	b.AddBatch(keys)
 	return b.Finish()
+}
+
+func newBuilder(rate float64, opts []blocked.Option) (*Builder, error) {
+	base, v, err := container.NewBase(0, rate, opts, option.TempDir)
+	if err == nil {
+		_, err = BytesFor(0, rate) // it refuses a rate that this kind cannot deliver
+	}
+	if err != nil {
+		return nil, err
+	}
+	b := &Builder{base: base}
+	b.buckets.Dir = v.TempDir
+	return b, nil
 }
 
 // WithTempDir names the folder for a [Builder]'s temporary file. The default is [os.TempDir].

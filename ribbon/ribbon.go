@@ -68,15 +68,10 @@ func mixAll(hashes []uint64) {
 	}
 }
 
-func fold(x, multiplier uint64) uint64 {
-	high, low := bits.Mul64(x, multiplier)
-	return high ^ low
-}
-
 // picks has bit i set if the key picks the slot i after its start.
-func picks(x uint64) uint64 { return fold(x, picking) | 1 }
+func picks(x uint64) uint64 { return keyhash.FoldProduct(x, picking) | 1 }
 
-func fingerprint(x uint64) uint64 { return fold(x, fingerprinting) }
+func fingerprint(x uint64) uint64 { return keyhash.FoldProduct(x, fingerprinting) }
 
 // shape is the columns of a layer.
 type shape struct {

@@ -49,7 +49,7 @@ func NewAdder(path string, lock *saved.Lock, secret blocked.Option) (*Adder, err
 	if err != nil {
 		return nil, err
 	}
-	_, a.hasher, err = newHashing(secret, s.Seed, s.IgnoreCase)
+	_, a.hasher, err = saved.Hashing(secret, s.Seed, s.IgnoreCase)
 	return a, err
 }
 

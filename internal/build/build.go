@@ -10,7 +10,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/blocked/blocked/internal/keyhash"
 	"github.com/blocked/blocked/internal/keylist"
 	"github.com/blocked/blocked/internal/keytext"
-	"github.com/blocked/blocked/internal/option"
+	"github.com/blocked/blocked/internal/saved"
 )
 
 // Shape is the kind and size of a filter.
@@ -76,7 +75,7 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 	// Digests are read in either case already, and folding their bytes would merge different ones.
 	keys := lists.KeyFormat().Type
 	r.FoldsCase = keys == keytext.Domain || c.IgnoreCase && keys != keytext.Digest
-	hashing, hasher, err := newHashing(c.Secret, c.Seed, r.FoldsCase)
+	hashing, hasher, err := saved.Hashing(c.Secret, c.Seed, r.FoldsCase)
 	if err != nil {
 		return r, err
 	}
@@ -103,16 +102,6 @@ func Run(ctx context.Context, lists *keylist.Lists, c Config, progress *Progress
 	maps.Copy(metadata, c.Metadata)
 	r.Read.KeyFormat.Record(metadata)
 	return r, r.Filter.SetMetadata(metadata)
-}
-
-// newHashing returns the options that make a filter hash in that way, and the hasher that they give.
-func newHashing(secret blocked.Option, seed uint64, ignoreCase bool) ([]blocked.Option, keyhash.Hasher, error) {
-	opts := []blocked.Option{secret, blocked.WithSeed(seed)}
-	if ignoreCase {
-		opts = append(opts, blocked.WithIgnoreCase())
-	}
-	values, err := option.Parse(opts, option.Hashing)
-	return slices.Clip(opts), keyhash.New(&values), err
 }
 
 func noKeys(read *keylist.Summary) error {

@@ -134,15 +134,12 @@ func (c *Config) check(state *saved.Stream) error {
 
 // open is given the zero Stream if there is no state yet.
 func (c *Config) open(state *saved.Stream) (*Seen, error) {
-	opts := []blocked.Option{c.Secret, blocked.WithSeed(state.Seed), scalable.WithMaxBytes(c.MaxBytes)}
-	if c.IgnoreCase || state.IgnoreCase {
-		opts = append(opts, blocked.WithIgnoreCase())
-	}
-	values, err := option.Parse(opts, option.Hashing|option.MaxBytes)
+	opts, hasher, err := saved.Hashing(c.Secret, state.Seed, c.IgnoreCase || state.IgnoreCase)
 	if err != nil {
 		return nil, err
 	}
-	s := &Seen{hasher: keyhash.New(&values), forgets: c.Window > 0 || state.Period > 0}
+	opts = append(opts, scalable.WithMaxBytes(c.MaxBytes))
+	s := &Seen{hasher: hasher, forgets: c.Window > 0 || state.Period > 0}
 	switch {
 	case c.State == "":
 		s.filter, err = c.create(opts)

@@ -42,7 +42,8 @@ func wordAt(p unsafe.Pointer, offset int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, offset))[:])
 }
 
-func fold(a, b uint64) uint64 {
+// FoldProduct xors the two halves of a 128-bit product.
+func FoldProduct(a, b uint64) uint64 {
 	high, low := bits.Mul64(a, b)
 	return high ^ low
 }

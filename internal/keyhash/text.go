@@ -65,7 +65,7 @@ func fillMedium[K []byte | string](buf []uint64, keys []K, seed uint64, ignoreCa
 		if watched&^(first&second&third&last) != 0 {
 			first, second, third, last = lower(first), lower(second), lower(third), lower(last)
 		}
-		buf[i] = avalanche(uint64(len(key))*prime1 + fold(first^(secret0+seed), second^(secret1-seed)) + fold(third^(secret2+seed), last^(secret3-seed)))
+		buf[i] = avalanche(uint64(len(key))*prime1 + FoldProduct(first^(secret0+seed), second^(secret1-seed)) + FoldProduct(third^(secret2+seed), last^(secret3-seed)))
 	}
 	return len(keys)
 }
